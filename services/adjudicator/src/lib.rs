@@ -1,0 +1,3 @@
+//! Decides whether a merge conflict is real.
+
+pub mod judge;

@@ -1,0 +1,1 @@
+//! Umpire's streams, delivery and shared state on NATS JetStream.

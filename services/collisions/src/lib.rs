@@ -1,0 +1,1 @@
+//! The collision ladder, the radar's join and path claims.

@@ -1,0 +1,1 @@
+//! Umpire's HTTP side: health, metrics and the web page.

@@ -1,0 +1,71 @@
+//! What a merge queue sends. Unknown fields are ignored.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A merge request that the queue could not merge, on `umpire.conflicted.<repo>`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ConflictEvent {
+    pub v: u32,
+    /// Unique within the repository. Each id gets one verdict.
+    pub id: String,
+    /// A name from the worker's configuration, never a path or URL.
+    pub repo: String,
+    /// The queue's own name for the merge request, the same on every try.
+    pub mr: String,
+    /// Anything but `conflicted` is skipped.
+    pub status: String,
+    /// The group of agents whose token budget pays for this event.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub convoy: Option<String>,
+    /// The branch merged into.
+    #[serde(default)]
+    pub target: Parent,
+    /// The merge request.
+    #[serde(default)]
+    pub source: Parent,
+    /// The conflicted files, from a queue that shares no repository. Needs `changed_paths`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub files: Option<Vec<InlineFile>>,
+    /// Every path that the source changes, both ends of renames included. Needs `files`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changed_paths: Option<Vec<String>>,
+}
+
+/// One side of the merge.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Parent {
+    /// A full commit id in hex. Only inline events may leave it out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    /// What the change is for, in a sentence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub intent: Option<String>,
+}
+
+/// The three versions of a file; null where it is absent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct InlineFile {
+    pub path: String,
+    pub base: Option<String>,
+    pub target: Option<String>,
+    pub source: Option<String>,
+}
+
+/// The result of the queue's tests on a candidate, on `umpire.tested.<repo>`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Tested {
+    pub v: u32,
+    /// The conflict event's id.
+    pub id: String,
+    pub passed: bool,
+    /// The commit that was tested.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+}

@@ -1,0 +1,1 @@
+//! The collision ladder's input and verdict.

@@ -1,0 +1,15 @@
+//! The versioned messages that Umpire reads and writes. `schemas/` is generated from them.
+
+pub mod event;
+pub mod ladder;
+pub mod outcome;
+pub mod radar;
+pub mod service;
+mod sides;
+
+pub use event::*;
+pub use outcome::*;
+pub use sides::{Side, Sides};
+
+/// The `v` of every message.
+pub const VERSION: u32 = 1;

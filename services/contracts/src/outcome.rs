@@ -1,0 +1,208 @@
+//! What Umpire answers.
+
+use std::ops::AddAssign;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Parent, Sides};
+
+/// The verdict on one conflict event.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Outcome {
+    pub v: u32,
+    /// The event's id.
+    pub id: String,
+    pub repo: String,
+    pub mr: String,
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub convoy: Option<String>,
+    /// The branch merged into, as the event gave it.
+    #[serde(default)]
+    pub target: Parent,
+    /// The merge request, as the event gave it.
+    #[serde(default)]
+    pub source: Parent,
+    /// The hunks that were examined. An escalation may stop before the last.
+    pub hunks: Vec<HunkReport>,
+    pub tokens: Tokens,
+    /// Checks that could not run, such as those that need the whole tree on an inline event.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unchecked: Vec<String>,
+    /// Things for the operator to know, such as a budget that is nearly spent.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    /// Set when the whole outcome was too large for a message: this one has no hunks or files,
+    /// and the whole one is in the object store.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stored: Option<StoredObject>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "outcome", rename_all = "snake_case")]
+pub enum Verdict {
+    Candidate { candidate: Candidate },
+    Escalation { escalation: Escalation },
+    Skipped { skipped: Skipped },
+}
+
+/// A proposed merge. It is untested: the queue's own tests decide.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Candidate {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tree: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    /// The commit's only parent: the event's target commit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bundle: Option<Bundle>,
+    /// The resolved files of an inline event, which has no commit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub files: Option<Vec<ResolvedFile>>,
+}
+
+/// A git bundle that holds the candidate. It has `base64` or `stored`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Bundle {
+    /// The ref to fetch from the bundle.
+    #[serde(rename = "ref")]
+    pub reference: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base64: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stored: Option<StoredObject>,
+}
+
+/// An object in a JetStream object store.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StoredObject {
+    pub bucket: String,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ResolvedFile {
+    pub path: String,
+    /// Null when the merge deletes the file.
+    pub content: Option<String>,
+}
+
+/// The merge request needs its agent or a person.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Escalation {
+    pub cause: Cause,
+    pub detail: String,
+    /// What the agent should do now.
+    pub next: String,
+    /// The paths at fault.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    PathGated,
+    SensitiveContent,
+    Clash,
+    Uncertain,
+    SemanticConflict,
+    UnsupportedConflict,
+    GeneratedFile,
+    TooLarge,
+    NoModel,
+    ModelUnavailable,
+    BudgetExhausted,
+    RepositoryUnavailable,
+    TestsFailed,
+    TooManyCandidates,
+    WorkerFailed,
+}
+
+/// Umpire did not judge; the queue does what it would have done anyway.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Skipped {
+    pub reason: String,
+}
+
+/// How one hunk was judged.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct HunkReport {
+    pub path: String,
+    /// Where the hunk starts in the target's file, from 1.
+    pub line: usize,
+    /// The definition or section around the hunk.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub symbol: Option<String>,
+    pub label: Label,
+    /// The name of the option taken, or `none`.
+    pub choice: String,
+    pub decided_by: DecidedBy,
+    pub reason: String,
+    pub sides: Sides<String>,
+    pub options: Vec<OptionReport>,
+    #[serde(default)]
+    pub tokens: Tokens,
+    /// The model that was asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// The name and digest of the prompt that it was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<String>,
+}
+
+/// One way to fill a hunk, built from the parents' own bytes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct OptionReport {
+    /// `both`, `both-2`, …, `target` or `source`.
+    pub name: String,
+    pub text: String,
+    /// Why the option was struck, if it was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub veto: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Label {
+    Independent,
+    Redundant,
+    /// The sides collide, or nothing showed that they do not.
+    Clash,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DecidedBy {
+    Rule,
+    Model,
+    /// Every option was struck.
+    Veto,
+    /// No rule applied and no model gave a usable answer, so the hunk counts as a clash.
+    Doubt,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Tokens {
+    pub input: u64,
+    pub output: u64,
+}
+
+impl Tokens {
+    pub fn total(self) -> u64 {
+        self.input.saturating_add(self.output)
+    }
+}
+
+impl AddAssign for Tokens {
+    fn add_assign(&mut self, other: Tokens) {
+        self.input = self.input.saturating_add(other.input);
+        self.output = self.output.saturating_add(other.output);
+    }
+}

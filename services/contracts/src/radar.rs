@@ -1,0 +1,1 @@
+//! Radar reports, collisions and actions.

@@ -1,0 +1,1 @@
+//! The path gate and the secret scan.

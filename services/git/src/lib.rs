@@ -1,0 +1,1 @@
+//! The only place where Umpire starts git.

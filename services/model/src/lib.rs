@@ -1,0 +1,1 @@
+//! Model providers, retries, pacing, budgets and recorded answers.

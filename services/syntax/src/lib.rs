@@ -1,0 +1,8 @@
+//! Bytes to syntax trees, definitions, references and scenarios. All of tree-sitter is here.
+
+mod document;
+mod language;
+pub mod symbols;
+
+pub use document::{Document, Limits, ParseError};
+pub use language::Language;

@@ -1,0 +1,1 @@
+//! What a file defines and what it uses.

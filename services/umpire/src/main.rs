@@ -1,0 +1,34 @@
+//! The `umpire` command: arguments, configuration, output and wiring.
+
+mod commands;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// The exit status of a fault, as against a verdict.
+const FAULT: u8 = 2;
+
+/// Decides whether a merge conflict is real, and proposes a candidate when it is not.
+#[derive(Parser)]
+#[command(name = "umpire", version)]
+struct Cli {
+    /// The configuration file
+    #[arg(long, global = true, value_name = "FILE", env = "UMPIRE_CONFIG")]
+    config: Option<PathBuf>,
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    let cli = Cli::parse();
+    cli.command
+        .run(cli.config.as_deref())
+        .await
+        .unwrap_or_else(|error| {
+            eprintln!("error: {error:#}");
+            ExitCode::from(FAULT)
+        })
+}

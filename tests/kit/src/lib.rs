@@ -1,0 +1,5 @@
+//! Real repositories, real queues and a scripted model for tests.
+
+pub mod model;
+pub mod nats;
+pub mod repo;
