@@ -1,0 +1,11 @@
+//! The bus on real servers.
+
+mod messages;
+mod store;
+
+use umpire_bus::{Bus, NatsConfig, Role};
+
+async fn connect(url: String) -> Bus {
+    let bus = Bus::connect(&NatsConfig::at(url), Role::Worker).await;
+    bus.expect("connect")
+}
