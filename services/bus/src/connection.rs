@@ -50,9 +50,9 @@ pub(crate) struct Made {
 impl Bus {
     pub async fn connect(config: &NatsConfig, role: Role) -> Result<Bus> {
         let subjects = Subjects::new(&config.prefix)?;
-        if !(1 << 20..=1 << 50).contains(&config.max_bytes) {
+        if !(16 << 20..=1 << 50).contains(&config.max_bytes) {
             return Err(Error::Invalid(
-                "nats.max_bytes must be between 1 MiB and 1 PiB".to_owned(),
+                "nats.max_bytes must be between 16 MiB and 1 PiB".to_owned(),
             ));
         }
         if config.retention < Duration::from_secs(1) {

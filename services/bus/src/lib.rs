@@ -17,6 +17,7 @@ mod streams;
 mod subjects;
 mod tail;
 mod verdicts;
+mod worker;
 
 pub use config::NatsConfig;
 pub use connection::{Bus, Role};
@@ -29,3 +30,4 @@ pub use store::{Bucket, Change, Edit, Entry, Key, Store, WhenFull};
 pub use subjects::{Subjects, Topic, check_repo_name};
 pub use tail::Since;
 pub use verdicts::{Case, Recorded, Verdicts};
+pub use worker::{Backlog, Judge, Observer, Past, Waiting, Worker, WorkerConfig};

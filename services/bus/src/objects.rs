@@ -14,6 +14,7 @@ use crate::{Bus, Error, Result, WhenFull};
 pub(crate) struct Objects {
     bus: Bus,
     bucket: String,
+    max_bytes: u64,
 }
 
 impl Bus {
@@ -71,6 +72,7 @@ impl Bus {
         Ok(Objects {
             bus: self.clone(),
             bucket,
+            max_bytes,
         })
     }
 }
@@ -96,8 +98,14 @@ impl Objects {
     pub(crate) async fn shrink(&self, mut outcome: Outcome) -> Result<Outcome> {
         // Reading a stored value back wraps it in base64, and that reply must fit too.
         let limit = (self.bus.max_body() / 2).min(512 << 10);
-        if serde_json::to_vec(&outcome)?.len() <= limit {
+        let size = serde_json::to_vec(&outcome)?.len();
+        if size <= limit {
             return Ok(outcome);
+        }
+        if size as u64 > self.max_bytes / 2 {
+            return Err(Error::Invalid(format!(
+                "The outcome has {size} bytes, which is more than half of nats.max_bytes."
+            )));
         }
         if let Verdict::Candidate { candidate } = &mut outcome.verdict
             && let Some(bundle) = &mut candidate.bundle

@@ -157,6 +157,11 @@ impl Tail {
 }
 
 impl Stored {
+    /// The same on every delivery of this message, and for no other.
+    pub(crate) fn identity(&self) -> String {
+        format!("{}@{}", self.sequence, self.at)
+    }
+
     pub(crate) fn delivered(message: &async_nats::jetstream::Message) -> Result<Stored> {
         let info = message.info().map_err(Error::unavailable)?;
         Ok(Stored {

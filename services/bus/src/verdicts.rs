@@ -23,7 +23,8 @@ pub struct Recorded {
     /// It was judged in shadow mode, and `skipped` was published in its place.
     #[serde(default)]
     pub shadow: bool,
-    /// Identifies the event's content, so that a reused id shows.
+    /// Identifies what led to it: the event's content, so that a reused id shows, or for failed
+    /// tests the message that reported them.
     pub digest: String,
 }
 

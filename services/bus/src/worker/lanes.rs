@@ -1,0 +1,259 @@
+//! Who goes next. Each repository has its own consumers, so none waits behind another's backlog,
+//! and events that need the model move to a lane of their own, so no other waits on the model.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use tokio::sync::{Mutex, Semaphore};
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use tracing::Instrument;
+use tracing::field::Empty;
+
+use super::Worker;
+use crate::{Bus, Delivery, Result, Subscription, check_repo_name};
+
+/// Inline events may name any repository, so lanes are found by looking at the streams.
+const LOOK_EVERY: Duration = Duration::from_millis(500);
+const MAX_LANES: usize = 256;
+const RETIRE_AFTER: Duration = Duration::from_secs(600);
+const FORGET_CONSUMER_AFTER: Duration = Duration::from_secs(3600);
+const AFTER_FAILURE: Duration = Duration::from_secs(5);
+
+/// The messages of one subject.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Lane {
+    pub(super) kind: Kind,
+    pub(super) repo: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Kind {
+    Conflicted,
+    Tested,
+    /// Conflict events that the rules could not finish.
+    Model,
+    /// Reminders that a candidate's test result is due.
+    Deadline,
+}
+
+/// Slots that lanes share, first come first served. No lane can fill them all.
+pub(super) struct Pool {
+    per_lane: usize,
+    slots: Semaphore,
+    /// Held while judging an event that may be what killed a worker.
+    pub(super) quarantine: Mutex<()>,
+}
+
+/// What to do with a message that has been looked at.
+pub(super) enum Next {
+    Ack,
+    Later(Duration),
+}
+
+/// What all lanes and their jobs share.
+#[derive(Clone)]
+struct Crew {
+    worker: Arc<Worker>,
+    tasks: TaskTracker,
+    stop: CancellationToken,
+    give_up: CancellationToken,
+    crowded: Arc<AtomicBool>,
+}
+
+pub(super) async fn supervise(worker: &Arc<Worker>, stop: &CancellationToken) {
+    let crew = Crew {
+        worker: worker.clone(),
+        tasks: TaskTracker::new(),
+        stop: stop.clone(),
+        give_up: CancellationToken::new(),
+        crowded: Arc::default(),
+    };
+    stop.run_until_cancelled(crew.staff_lanes()).await;
+    crew.tasks.close();
+    let drained = tokio::time::timeout(worker.config.drain_timeout, crew.tasks.wait());
+    if drained.await.is_err() {
+        tracing::warn!("handing back the events that did not finish in time");
+        crew.give_up.cancel();
+        let _ = tokio::time::timeout(Duration::from_secs(2), crew.tasks.wait()).await;
+    }
+}
+
+impl Crew {
+    async fn staff_lanes(&self) {
+        let mut running: HashMap<Lane, JoinHandle<()>> = HashMap::new();
+        loop {
+            running.retain(|_, task| !task.is_finished());
+            let lanes = self.worker.bus.lanes().await.unwrap_or_else(|error| {
+                tracing::error!(%error, "cannot look for events");
+                Vec::new()
+            });
+            for (lane, _) in lanes {
+                if running.len() < MAX_LANES && !running.contains_key(&lane) {
+                    let task = self.tasks.spawn(self.clone().work(lane.clone()));
+                    running.insert(lane, task);
+                }
+            }
+            self.crowded
+                .store(running.len() >= MAX_LANES, Ordering::Relaxed);
+            let _ = tokio::time::timeout(LOOK_EVERY, self.worker.look.notified()).await;
+        }
+    }
+
+    async fn work(self, lane: Lane) {
+        let result = match check_repo_name(&lane.repo) {
+            Ok(()) => self.consume(&lane).await,
+            Err(why) => self.worker.sweep(&lane, &why).await,
+        };
+        if let Err(error) = result {
+            tracing::error!(%error, repo = lane.repo, "cannot take events");
+            self.stop
+                .run_until_cancelled(tokio::time::sleep(AFTER_FAILURE))
+                .await;
+        }
+    }
+
+    /// Pulls only as many as can start, so that the rest stay free for other workers.
+    async fn consume(&self, lane: &Lane) -> Result<()> {
+        let (bus, pool) = (&self.worker.bus, self.worker.pool(lane.kind));
+        let mut subscription = Subscription::new(
+            bus,
+            lane.kind.stream(bus),
+            "worker",
+            lane.subject(bus),
+            self.worker.config.ack_wait,
+            FORGET_CONSUMER_AFTER,
+        );
+        let window = Arc::new(Semaphore::new(pool.per_lane));
+        let (mut pending, mut last_busy) = (0, Instant::now());
+        loop {
+            let room = async {
+                drop(window.acquire().await);
+                drop(pool.slots.acquire().await);
+            };
+            if self.stop.run_until_cancelled(room).await.is_none() {
+                return Ok(());
+            }
+            let free = window
+                .available_permits()
+                .min(pool.slots.available_permits());
+            let pulled = subscription.pull(free.min(pending).max(1), |delivery| {
+                pending = usize::try_from(delivery.pending).unwrap_or(usize::MAX);
+                last_busy = Instant::now();
+                let place = window.clone().try_acquire_owned();
+                let job = self.clone().job(lane.clone(), delivery);
+                self.tasks.spawn(async move {
+                    job.await;
+                    drop(place);
+                });
+            });
+            pulled.await?;
+            let patience = if self.crowded.load(Ordering::Relaxed) {
+                LOOK_EVERY
+            } else {
+                RETIRE_AFTER
+            };
+            if window.available_permits() == pool.per_lane && last_busy.elapsed() > patience {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn job(self, lane: Lane, delivery: Delivery) {
+        let worker = &self.worker;
+        let slot = worker.pool(lane.kind).slots.acquire();
+        let Some(_slot) = self.stop.run_until_cancelled(slot).await else {
+            return delivery.release(Duration::ZERO).await;
+        };
+        let span = tracing::info_span!(
+            "event",
+            repo = lane.repo,
+            id = Empty,
+            lane = lane.kind.name(),
+            delivery = delivery.count,
+            traceparent = delivery.traceparent(),
+        );
+        let handled = async {
+            match lane.kind {
+                Kind::Conflicted | Kind::Model => worker.conflict(&lane, &delivery).await,
+                Kind::Tested => worker.tested(&lane, &delivery).await,
+                Kind::Deadline => worker.deadline(&lane, &delivery).await,
+            }
+        };
+        let handled = self
+            .give_up
+            .run_until_cancelled(handled)
+            .instrument(span.clone());
+        let failure = match handled.await.unwrap_or(Ok(Next::Later(Duration::ZERO))) {
+            Ok(Next::Ack) => delivery.ack().await.err(),
+            Ok(Next::Later(delay)) => {
+                delivery.release(delay).await;
+                None
+            }
+            Err(error) => {
+                delivery.release(AFTER_FAILURE).await;
+                Some(error)
+            }
+        };
+        if let Some(error) = failure {
+            worker.observer.failed();
+            tracing::error!(parent: &span, %error, "the message will be delivered again");
+        }
+    }
+}
+
+impl Worker {
+    pub(super) fn pool(&self, kind: Kind) -> &Pool {
+        match kind {
+            Kind::Model => &self.slow,
+            Kind::Conflicted | Kind::Tested | Kind::Deadline => &self.quick,
+        }
+    }
+}
+
+impl Pool {
+    /// Room for `lanes` lanes to be full at once.
+    pub(super) fn new(per_lane: usize, lanes: usize) -> Pool {
+        let per_lane = per_lane.clamp(1, 10_000);
+        Pool {
+            per_lane,
+            slots: Semaphore::new(per_lane * lanes),
+            quarantine: Mutex::new(()),
+        }
+    }
+}
+
+impl Lane {
+    pub(super) fn subject(&self, bus: &Bus) -> String {
+        self.kind.subject(bus, &self.repo)
+    }
+}
+
+impl Kind {
+    pub(super) const ALL: [Kind; 4] = [Kind::Conflicted, Kind::Tested, Kind::Model, Kind::Deadline];
+
+    /// What stands between the prefix and the repository in its subjects.
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Kind::Conflicted => "conflicted",
+            Kind::Tested => "tested",
+            Kind::Model => "work.model",
+            Kind::Deadline => "work.deadline",
+        }
+    }
+
+    pub(super) fn subject(self, bus: &Bus, repo: &str) -> String {
+        bus.subjects().named(&format!("{}.{repo}", self.name()))
+    }
+
+    /// Our own work has its own stream, so that a full inbox cannot keep itself from emptying.
+    pub(super) fn stream(self, bus: &Bus) -> String {
+        bus.subjects().stream(match self {
+            Kind::Conflicted | Kind::Tested => "events",
+            Kind::Model | Kind::Deadline => "work",
+        })
+    }
+}

@@ -1,0 +1,88 @@
+//! Messages that can get no verdict. They are kept and reported, and never block the next.
+
+use async_nats::HeaderMap;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use umpire_contracts::VERSION;
+use umpire_contracts::service::{Rejected, RejectionCause};
+
+use super::Worker;
+use super::lanes::{Lane, Next};
+use crate::tail::Stored;
+use crate::{Result, Topic};
+
+pub(super) struct Rejection {
+    cause: RejectionCause,
+    reason: String,
+    id: Option<String>,
+}
+
+impl Worker {
+    pub(super) fn read<T: DeserializeOwned>(&self, body: &[u8]) -> Result<T, Rejection> {
+        let (limit, setting) = (self.config.max_event_bytes, "worker.max_event_bytes").min((
+            self.bus.max_body(),
+            "the server's max_payload, less room for headers",
+        ));
+        if body.len() > limit {
+            let size = body.len();
+            let reason = format!("the message has {size} bytes; the limit is {limit} ({setting})");
+            return Err(Rejection::new(RejectionCause::TooLarge, reason));
+        }
+        crate::decode(body).map_err(|reason| Rejection::new(RejectionCause::Unreadable, reason))
+    }
+
+    pub(super) async fn reject(&self, message: &Stored, rejection: Rejection) -> Result<Next> {
+        let Rejection { cause, reason, id } = rejection;
+        let stored = self.rejected.put("msg", &message.body).await?;
+        tracing::warn!(?cause, reason, kept = stored.name, "rejected a message");
+        let rejected = Rejected {
+            v: VERSION,
+            subject: message.subject.clone(),
+            id,
+            cause,
+            reason,
+            stored,
+        };
+        let subject = self.bus.subjects().all(Topic::Rejected);
+        self.bus
+            .announce(&subject, &message.identity(), HeaderMap::new(), &rejected)
+            .await?;
+        self.observer.rejected(cause);
+        Ok(Next::Ack)
+    }
+
+    /// Rejects the messages of a subject that no consumer can filter on, such as one with a `*`.
+    pub(super) async fn sweep(&self, lane: &Lane, why: &str) -> Result<()> {
+        let (bus, mut from) = (&self.bus, 1);
+        while let Some(message) = bus.next_waiting(lane.kind, ">", from).await? {
+            from = message.sequence + 1;
+            if message.subject == lane.subject(bus) {
+                let reason = format!("the subject is wrong: {why}");
+                self.reject(&message, Rejection::new(RejectionCause::Unreadable, reason))
+                    .await?;
+                let call = format!("STREAM.MSG.DELETE.{}", lane.kind.stream(bus));
+                // The server refuses if another worker was quicker.
+                let request = json!({"seq": message.sequence, "no_erase": true});
+                let _ = bus.api::<Value>(&call, &request).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Rejection {
+    pub(super) fn new(cause: RejectionCause, reason: String) -> Rejection {
+        Rejection {
+            cause,
+            reason,
+            id: None,
+        }
+    }
+
+    pub(super) fn of(self, id: &str) -> Rejection {
+        Rejection {
+            id: Some(id[..id.floor_char_boundary(1024)].to_owned()),
+            ..self
+        }
+    }
+}
