@@ -1,1 +1,9 @@
 //! Umpire's HTTP side: health, metrics and the web page.
+
+mod health;
+mod listener;
+mod metrics;
+
+pub use health::health;
+pub use listener::{ConsoleConfig, Listener};
+pub use metrics::Metrics;
