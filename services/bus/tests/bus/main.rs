@@ -1,7 +1,9 @@
 //! The bus on real servers.
 
 mod messages;
+mod queue;
 mod store;
+mod worker;
 
 use umpire_bus::{Bus, NatsConfig, Role};
 
