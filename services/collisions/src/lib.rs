@@ -1,1 +1,3 @@
 //! The collision ladder, the radar's join and path claims.
+
+pub mod paths;
