@@ -29,7 +29,7 @@ impl Default for Limits {
     fn default() -> Self {
         Limits {
             parse_time: Duration::from_secs(10),
-            nesting: 500,
+            nesting: 200,
         }
     }
 }

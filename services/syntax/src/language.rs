@@ -118,7 +118,7 @@ const TABLE: &[Row] = &[
     Row {
         language: Language::Markdown,
         name: "Markdown",
-        endings: &["md", "markdown"],
+        endings: &["md", "markdown", "mdx"],
         grammar: || tree_sitter_md::LANGUAGE.into(),
     },
 ];

@@ -2,6 +2,7 @@
 
 mod document;
 mod language;
+pub mod outline;
 pub mod symbols;
 
 pub use document::{Document, Limits, ParseError};

@@ -1,0 +1,162 @@
+//! The parts of a syntax tree.
+
+use bstr::ByteSlice;
+use tree_sitter::Node;
+
+use super::identity;
+use super::part::{Inner, Part, Role, trimmed};
+use super::profile::{Profile, has};
+use super::text::{Cut, Texture};
+use crate::{Document, Language};
+
+pub(super) fn root(document: &Document) -> Part<'_> {
+    let text = document.text();
+    Part::new(
+        text,
+        0..text.len(),
+        "file",
+        Role::Other,
+        Inner::Root(document.root(), document.language()),
+    )
+}
+
+pub(super) fn errors(document: &Document) -> usize {
+    let mut count = 0;
+    let mut pending = vec![document.root()];
+    while let Some(node) = pending.pop() {
+        count += usize::from(node.is_error() || node.is_missing());
+        pending.extend(node.children(&mut node.walk()).filter(Node::has_error));
+    }
+    count
+}
+
+pub(super) fn takes_commas(node: Node<'_>, language: Language) -> bool {
+    has(Profile::of(language).lists, node.kind())
+}
+
+/// Whether the `;` that ends `node` may be left out.
+pub(super) fn ends_at_will(node: Node<'_>, language: Language) -> bool {
+    Profile::of(language).loose_semicolons && !matches!(node.kind(), "empty_statement")
+}
+
+pub(super) fn parts<'a>(file: &'a [u8], parent: Node<'a>, language: Language) -> Vec<Part<'a>> {
+    let profile = Profile::of(language);
+    // The commas in a macro's arguments are tokens like any other.
+    let separated = parent.kind() != "token_tree" && !parent.is_error();
+    let children = children(file, parent, profile);
+    let count = children.len();
+    let mut parts: Vec<Part<'a>> = Vec::with_capacity(count);
+    for (index, node) in children.into_iter().enumerate() {
+        let mut part = part(file, node, parent, language);
+        if let Some(last) = parts.last_mut().filter(|last| last.tail.is_none()) {
+            let same_line = !file[last.end()..part.range.start].contains(&b'\n');
+            let ends_line = || {
+                file[part.range.end..]
+                    .lines()
+                    .next()
+                    .is_none_or(|rest| rest.trim_ascii().is_empty())
+            };
+            if part.role == Role::Comment && same_line && ends_line() {
+                last.tail = Some(last.end()..part.range.end);
+                continue;
+            }
+            let follows_element =
+                !matches!(last.role, Role::Token | Role::Comment) && last.separator.is_none();
+            if separated
+                && has(profile.separators, part.kind)
+                && same_line
+                && follows_element
+                && index + 1 < count
+            {
+                last.separator = Some(last.range.end..part.range.end);
+                continue;
+            }
+        }
+        take_lead(&mut part, &mut parts, profile);
+        parts.push(part);
+    }
+    parts
+}
+
+/// The children that hold any text, with those that only group others replaced by theirs.
+fn children<'a>(file: &[u8], parent: Node<'a>, profile: &Profile) -> Vec<Node<'a>> {
+    let mut found = Vec::new();
+    for child in parent.children(&mut parent.walk()) {
+        if has(profile.transparent, child.kind()) {
+            found.extend(children(file, child, profile));
+        } else if !file[child.byte_range()].trim_ascii().is_empty()
+            && child.kind() != "line_continuation"
+        {
+            found.push(child);
+        }
+    }
+    found
+}
+
+fn part<'a>(file: &'a [u8], node: Node<'a>, parent: Node<'a>, language: Language) -> Part<'a> {
+    let profile = Profile::of(language);
+    let kind = node.kind();
+    let range = trimmed(file, node.byte_range());
+    let (role, inner) = if !node.is_named() {
+        (Role::Token, Inner::Leaf)
+    } else if kind.ends_with("comment") {
+        (Role::Comment, Inner::Text(Cut::Lines, Texture::Prose))
+    } else if has(profile.prose, kind) {
+        (Role::Other, Inner::Text(Cut::Lines, Texture::Prose))
+    } else if has(profile.strings, kind) {
+        (
+            Role::Other,
+            Inner::Text(
+                if profile.loose_quotes {
+                    Cut::Quoted
+                } else {
+                    Cut::Lines
+                },
+                Texture::Exact,
+            ),
+        )
+    } else if is_covered(file, node) {
+        (Role::Other, Inner::Node(node, language))
+    } else {
+        (Role::Other, Inner::Text(Cut::Lines, Texture::Exact))
+    };
+    let mut part = Part::new(file, range, kind, role, inner);
+    if role == Role::Other {
+        identity::identify(&mut part, node, parent, language);
+    }
+    part
+}
+
+/// Whether the children hold all of the node's text. Grammars hide some tokens.
+fn is_covered(file: &[u8], node: Node<'_>) -> bool {
+    let is_space = |text: &[u8]| {
+        text.iter()
+            .all(|byte| byte.is_ascii_whitespace() || *byte == b'\\')
+    };
+    let mut at = node.start_byte();
+    let tight = node.children(&mut node.walk()).all(|child| {
+        let gap = file.get(at..child.start_byte());
+        at = child.end_byte();
+        gap.is_some_and(is_space)
+    });
+    tight && file.get(at..node.end_byte()).is_some_and(is_space)
+}
+
+/// Moves the attributes before `part`, and the comments with no blank line after them, into it.
+fn take_lead<'a>(part: &mut Part<'a>, parts: &mut Vec<Part<'a>>, profile: &Profile) {
+    let leads = |part: &Part| part.role == Role::Comment || has(profile.prefixes, part.kind);
+    if part.role == Role::Token || leads(part) {
+        return;
+    }
+    while let Some(last) = parts.pop_if(|last| {
+        let touches = last.file[last.end()..part.range.start]
+            .find_iter("\n")
+            .count()
+            < 2;
+        leads(last) && last.separator.is_none() && (touches || last.role != Role::Comment)
+    }) {
+        part.range.start = last.range.start;
+        part.lead.push(last);
+    }
+    part.lead.reverse();
+}
