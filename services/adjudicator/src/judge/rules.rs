@@ -1,0 +1,315 @@
+//! Step 6: what syntax proves. A rule holds for a hunk when, wherever the two sides change
+//! different siblings, those are named things whose order means nothing and that do not mention
+//! each other.
+
+use std::collections::{BTreeMap, HashSet};
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+use umpire_contracts::Side;
+use umpire_syntax::outline::words::{Class, terms, words};
+use umpire_syntax::outline::{Genre, Part, Role};
+
+use super::diff::Terms;
+use super::drafts::Drafts;
+use super::merge::{Fate, Plan};
+use super::options::hunks_of;
+use super::quoted;
+
+/// An entry with this share of its words in another may be the same news told twice.
+const SAME_NEWS: f32 = 0.85;
+/// Past this many pairs of changes in one hunk, no rule is tried.
+const MOST_PAIRS: usize = 40_000;
+
+/// What the two sides did in one hunk.
+#[derive(Clone, Default)]
+struct Findings {
+    is_open: bool,
+    /// Each side's own changes, as phrases.
+    own: [Vec<String>; 2],
+    /// What both did alike.
+    shared: Vec<String>,
+}
+
+/// For each hunk, why the plan is certainly right there, if it is.
+pub(super) fn prove(drafts: &Drafts, plan: &Plan<'_>) -> Vec<Option<String>> {
+    let mut findings = vec![Findings::default(); drafts.layout.hunks.len()];
+    examine(drafts, std::slice::from_ref(plan), false, &mut findings);
+    findings.into_iter().map(Findings::reason).collect()
+}
+
+fn examine(drafts: &Drafts, siblings: &[Plan<'_>], is_item: bool, findings: &mut [Findings]) {
+    let mut by_hunk: BTreeMap<usize, Vec<Change>> = BTreeMap::new();
+    for plan in siblings.iter().filter(|plan| !plan.is_idle()) {
+        let by = Side::BOTH.map(|side| plan.is_changed_by(side));
+        hunks_of(drafts, plan)
+            .for_each(|hunk| by_hunk.entry(hunk).or_default().push(Change { plan, by }));
+        if let Fate::Within(within) = &plan.fate {
+            examine(drafts, &within.plans, within.is_unwrapped, findings);
+        }
+    }
+    for (hunk, changes) in by_hunk {
+        let found = &mut findings[hunk];
+        changes
+            .iter()
+            .for_each(|change| found.record(change, drafts));
+        let [targets, sources] = [0, 1].map(|side| {
+            changes
+                .iter()
+                .filter(|change| change.by[side])
+                .collect_vec()
+        });
+        found.is_open |= targets.len() * sources.len() > MOST_PAIRS;
+        let holds = |(target, source): (&&Change, &&Change)| {
+            std::ptr::eq(*target, *source) || commute(target, source, is_item, drafts)
+        };
+        found.is_open = found.is_open || !targets.iter().cartesian_product(&sources).all(holds);
+    }
+}
+
+struct Change<'p, 'a> {
+    plan: &'p Plan<'a>,
+    /// Whether the target changed it, and whether the source did.
+    by: [bool; 2],
+}
+
+impl<'a> Change<'_, 'a> {
+    fn is_added(&self) -> bool {
+        self.plan.base().is_none()
+    }
+
+    fn is_removed(&self) -> bool {
+        matches!(self.plan.fate, Fate::Removed)
+    }
+
+    fn is_shared(&self) -> bool {
+        self.by == [true, true] && matches!(self.plan.fate, Fate::Agreed | Fate::Removed)
+    }
+
+    fn versions(&self) -> impl Iterator<Item = &Part<'a>> {
+        [
+            self.plan.base(),
+            self.plan.of(Side::Target),
+            self.plan.of(Side::Source),
+        ]
+        .into_iter()
+        .flatten()
+    }
+
+    /// Whether neither its place nor its neighbours matter to it.
+    fn is_free(&self, genre: Genre) -> bool {
+        let is_log = matches!(genre, Genre::Changelog | Genre::People);
+        self.versions().all(|part| match part.role {
+            Role::Import | Role::Declaration | Role::Key => true,
+            // In a directory of links, each entry is about the thing that it links to.
+            Role::Entry => {
+                is_log
+                    || part
+                        .key
+                        .as_ref()
+                        .is_some_and(|key| key.starts_with('[') && key.ends_with(')'))
+            }
+            Role::Section => is_log,
+            _ => false,
+        })
+    }
+
+    /// Whether what it says cannot bear on a neighbour without naming it.
+    fn stands_alone(&self, genre: Genre) -> bool {
+        let role = self.plan.part().role;
+        self.is_added()
+            || self.is_removed()
+            || matches!(role, Role::Import | Role::Entry | Role::Section)
+            || role == Role::Key && genre == Genre::Manifest
+    }
+
+    /// Whether it mentions a name that `other` defines, anew if it was there before.
+    fn mentions(&self, other: &Change<'_, '_>) -> bool {
+        let is_name =
+            |part: &&Part| !matches!(part.role, Role::Entry | Role::Section | Role::Comment);
+        let plain = |name: &'_ String| {
+            terms(name.split([' ', '(']).next().unwrap_or_default().as_bytes())
+                .last()
+                .map(<[u8]>::to_vec)
+        };
+        let is_titled = |name: &&String| name.contains(' ') && name.contains(['"', '<']);
+        let names: HashSet<Vec<u8>> = other
+            .versions()
+            .filter(is_name)
+            .flat_map(|part| &part.names)
+            .filter(|name| !is_titled(name))
+            .filter_map(plain)
+            .collect();
+        let own: HashSet<Vec<u8>> = self
+            .versions()
+            .flat_map(|part| &part.names)
+            .filter_map(plain)
+            .collect();
+        let uses = |part: &Part| {
+            words(part.bare_text())
+                .filter(|word| {
+                    word.class == Class::Name
+                        && names.contains(word.text)
+                        && !own.contains(word.text)
+                })
+                .count()
+        };
+        let before = self.plan.base().map_or(0, uses);
+        self.plan.part().role != Role::Import && self.versions().any(|part| uses(part) > before)
+    }
+
+    fn phrase(&self) -> String {
+        let part = self.plan.part();
+        let verb = match () {
+            () if self.is_added() => "adds",
+            () if self.is_removed() => "removes",
+            () if self.plan.moved_by.is_some() => "moves",
+            () => "edits",
+        };
+        let name = part
+            .names
+            .first()
+            .or(part.key.as_ref())
+            .map_or(part.bare_text(), |name| name.as_bytes());
+        format!("{verb} {}", quoted(name))
+    }
+}
+
+/// Whether a change by the target and a change by the source to two siblings cannot interfere.
+fn commute(
+    target: &Change<'_, '_>,
+    source: &Change<'_, '_>,
+    is_item: bool,
+    drafts: &Drafts,
+) -> bool {
+    let genre = drafts.genre();
+    let pair = [target, source];
+    if is_item {
+        // They are the comments, the attributes and the body of one thing.
+        return pair.iter().all(|change| change.is_shared());
+    }
+    if pair.iter().any(|change| change.is_shared()) {
+        return pair
+            .iter()
+            .all(|change| change.is_shared() || change.is_free(genre));
+    }
+    let is_remark =
+        |change: &Change| change.plan.part().role == Role::Comment && change.stands_alone(genre);
+    let is_code = drafts
+        .sides
+        .target
+        .outline
+        .language()
+        .is_some_and(|language| language.is_code());
+    let are_related = || is_code && (target.mentions(source) || source.mentions(target));
+    pair.iter()
+        .all(|change| change.is_free(genre) || is_remark(change))
+        && pair.iter().any(|change| change.stands_alone(genre))
+        && !are_related()
+        && !(target.is_added()
+            && source.is_added()
+            && may_compete(target.plan.part(), source.plan.part()))
+}
+
+/// Whether two additions with different names may still be after one thing.
+fn may_compete(target: &Part<'_>, source: &Part<'_>) -> bool {
+    let same_number = target
+        .number
+        .zip(source.number)
+        .is_some_and(|(one, other)| one.value == other.value);
+    // A route, a command or a wire name is given as a string in an attribute.
+    let claims = |part: &Part<'_>| -> HashSet<Vec<u8>> {
+        let attributes = part
+            .lead()
+            .iter()
+            .filter(|lead| lead.role != Role::Comment)
+            .map(Part::text);
+        let inline = part.bare_text().lines().take_while(|line| {
+            line.trim_start().starts_with(b"@") || line.trim_start().starts_with(b"[")
+        });
+        let tag = part.bare_text().ends_with(b"`").then(|| part.bare_text());
+        let claiming = attributes
+            .chain(inline)
+            .chain(tag)
+            .filter(|text| !text.contains_str("cfg") && !text.contains_str("Suppress"));
+        claiming
+            .filter_map(|text| words(text).find(|word| word.class == Class::Quoted))
+            .map(|word| word.text.to_vec())
+            .collect()
+    };
+    let same_news = || {
+        let tickets = |part: &Part<'_>| -> HashSet<Vec<u8>> {
+            part.text()
+                .split_str("#")
+                .skip(1)
+                .filter_map(|rest| terms(rest).next())
+                .filter(|term| term[0].is_ascii_digit())
+                .map(<[u8]>::to_vec)
+                .collect()
+        };
+        Terms::of(target.text()).containment(&Terms::of(source.text())) >= SAME_NEWS
+            || !tickets(target).is_disjoint(&tickets(source))
+    };
+    match (target.role, source.role) {
+        (Role::Entry, Role::Entry) => same_news(),
+        (Role::Section, _) | (_, Role::Section) => false,
+        (Role::Declaration, Role::Declaration) if target.kind == "section" => false,
+        _ => same_number || !claims(target).is_disjoint(&claims(source)),
+    }
+}
+
+impl Findings {
+    fn record(&mut self, change: &Change<'_, '_>, drafts: &Drafts) {
+        let plan = change.plan;
+        let is_plain_text = !drafts.has_grammar()
+            && !drafts.genre().is_prose()
+            && drafts.genre() != Genre::Settings;
+        self.is_open |= plan.is_guess
+            || is_plain_text
+            || matches!(plan.fate, Fate::Higher(_) | Fate::Stuck)
+            || plan.part().kind == "ERROR";
+        if matches!(plan.fate, Fate::Within(_)) {
+            return;
+        }
+        self.is_open |= change.by != [false, false] && change.is_added() && plan.part().is_broken();
+        match change.by {
+            [true, true] if change.is_shared() => self.shared.push(change.phrase()),
+            by => (0..2)
+                .filter(|&side| by[side])
+                .for_each(|side| self.own[side].push(change.phrase())),
+        }
+    }
+
+    fn reason(self) -> Option<String> {
+        let list = |phrases: &[String]| match phrases {
+            [one] => one.clone(),
+            [one, two] => format!("{one} and {two}"),
+            [one, rest @ ..] => format!("{one} and makes {} more changes", rest.len()),
+            [] => String::new(),
+        };
+        let alone = Side::BOTH
+            .into_iter()
+            .find(|&side| !self.own[side as usize].is_empty());
+        let reason = match (&self.own, alone) {
+            ([target, source], _) if !target.is_empty() && !source.is_empty() => {
+                format!(
+                    "The target {} and the source {}; these are distinct, and neither refers to the other.",
+                    list(target),
+                    list(source)
+                )
+            }
+            (own, Some(side)) if self.shared.is_empty() => format!(
+                "The {side} {}, and the {} changes only formatting.",
+                list(&own[side as usize]),
+                side.other()
+            ),
+            (own, Some(side)) => format!(
+                "Each side {}, and the {side} also {}.",
+                list(&self.shared),
+                list(&own[side as usize])
+            ),
+            (_, None) => "The two sides differ only in formatting.".into(),
+        };
+        (!self.is_open).then_some(reason)
+    }
+}

@@ -1,0 +1,110 @@
+//! A new changelog entry must not land in a release that it was not written for.
+
+use std::collections::{HashMap, HashSet};
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+use umpire_contracts::Side;
+use umpire_syntax::outline::{Genre, heading};
+
+use crate::judge::drafts::{Draft, Drafts};
+use crate::judge::quoted;
+use crate::judge::version::Version;
+
+const PENDING: [&str; 11] = [
+    "unreleased",
+    "upcoming",
+    "next release",
+    "next version",
+    "vnext",
+    "in development",
+    "pending",
+    "not yet",
+    "to be ",
+    "tbd",
+    "not released",
+];
+
+/// An entry's first line, with the release that it is under.
+struct Entry<'a> {
+    at: usize,
+    line: &'a [u8],
+    release: Release<'a>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Release<'a> {
+    heading: &'a [u8],
+    is_pending: bool,
+}
+
+pub(super) fn misplaced(drafts: &Drafts, draft: &Draft, veto: &mut impl FnMut(usize, String)) {
+    if drafts.genre() != Genre::Changelog {
+        return;
+    }
+    let old: HashSet<&[u8]> = drafts.blobs.base.lines().map(<[u8]>::trim_ascii).collect();
+    let written_under: HashMap<&[u8], Vec<Release>> = Side::BOTH
+        .into_iter()
+        .flat_map(|side| entries(&drafts.blobs[side]))
+        .map(|entry| (entry.line, entry.release))
+        .into_group_map();
+    for Entry { at, line, release } in entries(draft.outline.text()) {
+        let hunk = draft.hunks.partition_point(|hunk| hunk.end <= at);
+        let is_meant = |meant: &Release| {
+            !meant.is_pending && Version::find(meant.heading) == Version::find(release.heading)
+        };
+        if draft.hunks.get(hunk).is_some_and(|hunk| hunk.start <= at)
+            && !old.contains(line)
+            && !release.is_pending
+            && written_under
+                .get(line)
+                .is_some_and(|meant| !meant.iter().any(is_meant))
+        {
+            veto(
+                hunk,
+                format!(
+                    "the new entry {} would land under the released {}",
+                    quoted(line),
+                    quoted(release.heading)
+                ),
+            );
+        }
+    }
+}
+
+fn entries(text: &[u8]) -> Vec<Entry<'_>> {
+    let is_pending = |line: &[u8]| {
+        PENDING
+            .iter()
+            .any(|word| line.to_ascii_lowercase().contains_str(word))
+    };
+    let (mut entries, mut release, mut at) = (Vec::new(), Release::default(), 0);
+    // A release may say that it is pending in a line between its heading and its first entry.
+    let mut in_preface = false;
+    for (line, next) in text
+        .lines_with_terminator()
+        .chain([&b""[..]])
+        .tuple_windows()
+    {
+        if heading(line.trim_ascii_end(), next).is_some() {
+            in_preface = is_pending(line) || Version::find(line).is_some();
+            if in_preface {
+                release = Release {
+                    heading: line.trim_ascii(),
+                    is_pending: is_pending(line),
+                };
+            }
+        } else if matches!(line.trim_ascii_start(), [b'-' | b'*' | b'+', b' ', ..]) {
+            in_preface = false;
+            entries.push(Entry {
+                at,
+                line: line.trim_ascii(),
+                release,
+            });
+        } else if in_preface {
+            release.is_pending |= is_pending(line);
+        }
+        at += line.len();
+    }
+    entries
+}
