@@ -1,6 +1,8 @@
 //! The `umpire` command: arguments, configuration, output and wiring.
 
 mod commands;
+mod config;
+mod text_file;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

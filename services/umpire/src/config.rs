@@ -1,0 +1,212 @@
+//! The operator's settings: one TOML file, with overrides from the environment.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, bail};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use toml::{Table, Value};
+
+use crate::text_file;
+
+const PREFIX: &str = "UMPIRE_";
+/// Stands between a section and a key in a variable's name.
+const SEPARATOR: &str = "__";
+
+/// Every section. Each is declared by the crate that uses it.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Config {
+    pub(crate) nats: umpire_bus::NatsConfig,
+    pub(crate) model: umpire_model::ModelConfig,
+    /// A model that must agree before a hunk is accepted.
+    pub(crate) second_model: umpire_model::ModelConfig,
+    pub(crate) budget: umpire_model::BudgetConfig,
+    pub(crate) prompts: PromptsConfig,
+    /// The folder of the file that was read.
+    #[serde(skip)]
+    folder: PathBuf,
+}
+
+/// The `[prompts]` section.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct PromptsConfig {
+    /// A folder whose files replace the built-in prompts of the same name.
+    pub(crate) dir: Option<PathBuf>,
+}
+
+impl Config {
+    /// Reads `file`, if there is one, and then the `UMPIRE_SECTION__KEY` variables.
+    ///
+    /// No file is picked up from the current folder, which may be the repository being judged.
+    pub(crate) fn load(file: Option<&Path>) -> anyhow::Result<Config> {
+        let variables = std::env::vars_os().map(|(name, value)| {
+            let [name, value] = [name, value].map(|text| text.to_string_lossy().into_owned());
+            (name, value)
+        });
+        let Some(file) = file else {
+            return Config::layered("", "the configuration", variables);
+        };
+        let text = text_file::read(file)?;
+        let mut config = Config::layered(&text, &text_file::name(file), variables)?;
+        config.folder = file.parent().map(Path::to_owned).unwrap_or_default();
+        Ok(config)
+    }
+
+    /// Where a path from the configuration leads: a relative one starts at the file's folder.
+    pub(crate) fn locate(&self, path: &Path) -> PathBuf {
+        self.folder.join(path)
+    }
+
+    fn layered(
+        text: &str,
+        origin: &str,
+        variables: impl Iterator<Item = (String, String)>,
+    ) -> anyhow::Result<Config> {
+        let mut config: Config = parse_toml(text, origin)?;
+        let mut table: Table = parse_toml(text, origin)?;
+        let mut variables: Vec<_> = variables.collect();
+        variables.sort();
+        for (name, value) in variables {
+            if let Some(key) = name.strip_prefix(PREFIX)
+                && key.contains(SEPARATOR)
+            {
+                config = override_key(&mut table, key, &value)
+                    .with_context(|| format!("the environment variable {name}"))?;
+            }
+        }
+        Ok(config)
+    }
+}
+
+/// Reads TOML. An error names `origin`, the line and the key, and suggests a misspelt key's fix.
+pub(crate) fn parse_toml<T: DeserializeOwned>(text: &str, origin: &str) -> anyhow::Result<T> {
+    let place = |error: &toml::de::Error| match error.span() {
+        Some(span) => {
+            let before = text.bytes().take(span.start);
+            let line = before.filter(|&byte| byte == b'\n').count() + 1;
+            format!("{origin}, line {line}")
+        }
+        None => origin.to_owned(),
+    };
+    let document = toml::Deserializer::parse(text)
+        .map_err(|error| anyhow!("{}: {}", place(&error), error.message()))?;
+    serde_path_to_error::deserialize(document)
+        .map_err(|error| anyhow!("{}: {}", place(error.inner()), explain(&error)))
+}
+
+/// Sets one key. A variable has no type, so it is tried as a TOML value and as plain text.
+fn override_key(table: &mut Table, key: &str, text: &str) -> anyhow::Result<Config> {
+    let mut attempt = |value: Value| {
+        set(table, key, value)?;
+        serde_path_to_error::deserialize(Value::Table(table.clone()))
+            .map_err(|error| anyhow!(explain(&error)))
+    };
+    let plain = Value::String(text.to_owned());
+    match text.parse() {
+        Ok(typed) => attempt(typed).or_else(|error| attempt(plain).map_err(|_| error)),
+        Err(_) => attempt(plain),
+    }
+}
+
+fn set(table: &mut Table, key: &str, value: Value) -> anyhow::Result<()> {
+    let (first, rest) = match key.split_once(SEPARATOR) {
+        Some((first, rest)) => (first, Some(rest)),
+        None => (key, None),
+    };
+    // A variable's name can hold neither a hyphen nor, by custom, a small letter.
+    let spelt = table
+        .keys()
+        .find(|name| name.replace('-', "_").eq_ignore_ascii_case(first))
+        .map_or_else(|| first.to_lowercase(), String::clone);
+    let Some(rest) = rest else {
+        table.insert(spelt, value);
+        return Ok(());
+    };
+    match table.entry(&spelt).or_insert(Table::new().into()) {
+        Value::Table(section) => set(section, rest, value),
+        _ => bail!("`{spelt}` is not a section"),
+    }
+}
+
+fn explain(error: &serde_path_to_error::Error<toml::de::Error>) -> String {
+    let message = error.inner().message();
+    let key = error.path();
+    let is_unknown_key = message.starts_with("unknown field");
+    if !is_unknown_key && !message.starts_with("unknown variant") {
+        return format!("`{key}`: {message}");
+    }
+    // serde puts the unknown word and then each known one in backticks.
+    let mut words = message.split('`').skip(1).step_by(2);
+    let unknown = words.next().unwrap_or_default();
+    let known: Vec<&str> = words.collect();
+    let problem = if is_unknown_key {
+        format!("unknown key `{key}`")
+    } else {
+        format!("`{key}` cannot be `{unknown}`")
+    };
+    match nearest(unknown, &known) {
+        Some(word) => format!("{problem}; did you mean `{word}`?"),
+        None => format!("{problem}; expected one of: {}", known.join(", ")),
+    }
+}
+
+fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
+    const SIMILAR: f64 = 0.8;
+    let word = word.to_lowercase();
+    known
+        .iter()
+        .map(|&name| (strsim::jaro_winkler(&word, name), name))
+        .filter(|(score, _)| *score >= SIMILAR)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn load(text: &str, variables: &[(&str, &str)]) -> Result<Config, String> {
+        let variables = variables.iter().map(|&(a, b)| (a.to_owned(), b.to_owned()));
+        Config::layered(text, "umpire.toml", variables).map_err(|error| format!("{error:#}"))
+    }
+
+    #[test]
+    fn the_environment_overrides_the_file() {
+        let config = load(
+            "[model]\r\nname = 'small'\r\n[budget]\r\nper_agent = 7\r\n[budget.convoys]\r\nBig-One = 1\r\n",
+            &[
+                ("UMPIRE_MODEL__NAME", "4.1"),
+                ("UMPIRE_MODEL__TIMEOUT", "90s"),
+                ("UMPIRE_BUDGET__CONVOYS__BIG_ONE", "9"),
+                ("UMPIRE_CONFIG", "not a key"),
+            ],
+        )
+        .unwrap();
+        assert_eq!(config.model.name.as_deref(), Some("4.1"));
+        assert_eq!(config.model.timeout.as_secs(), 90);
+        assert_eq!(config.budget.per_agent, 7);
+        assert_eq!(config.budget.convoys["Big-One"], 9);
+    }
+
+    #[test]
+    fn an_unknown_key_suggests_the_right_one() {
+        assert_eq!(
+            load("\n[model]\ntimeuot = '1s'", &[]).unwrap_err(),
+            "umpire.toml, line 3: unknown key `model.timeuot`; did you mean `timeout`?"
+        );
+        assert_eq!(
+            load("", &[("UMPIRE_MODLE__NAME", "x")]).unwrap_err(),
+            "the environment variable UMPIRE_MODLE__NAME: unknown key `modle`; did you mean `model`?"
+        );
+    }
+
+    #[test]
+    fn a_wrong_value_names_its_key() {
+        let error = load("[budget]\nper_agent = 'many'", &[]).unwrap_err();
+        assert!(error.starts_with("umpire.toml, line 2: `budget.per_agent`: invalid type"));
+        let error = load("[model]\nprovider = 'olama'", &[]).unwrap_err();
+        assert!(error.ends_with("cannot be `olama`; did you mean `ollama`?"));
+    }
+}
