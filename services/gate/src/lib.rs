@@ -1,1 +1,9 @@
-//! The path gate and the secret scan.
+//! The path gate and the secret scan. Only this crate makes the [`Pass`] that reading a blob needs.
+
+mod config;
+mod paths;
+mod secrets;
+
+pub use config::GateConfig;
+pub use paths::{BadPattern, Gate, POLICY_FILE, Pass};
+pub use secrets::{marked_never_surface, sensitive};
