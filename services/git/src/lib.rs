@@ -1,1 +1,25 @@
-//! The only place where Umpire starts git.
+//! The only place where Umpire starts git. Every call blocks.
+//!
+//! A [`Repository`] is a user's, and is only asked for names and handed objects. All merging
+//! happens in a [`Scratch`] that borrows its objects, where none of its settings apply.
+
+mod candidate;
+mod diff;
+mod error;
+mod id;
+mod markers;
+mod merge;
+mod objects;
+mod process;
+mod repository;
+mod scratch;
+
+pub use candidate::{CANDIDATE_REF, NewCommit, NewFile};
+pub use diff::{Change, Renames};
+pub use error::{Error, Result};
+pub use id::ObjectId;
+pub use markers::{Segment, segments};
+pub use merge::{Merge, OtherConflict, TextConflict, merge_texts};
+pub use objects::{Entry, Mode};
+pub use repository::Repository;
+pub use scratch::{SCRATCH_PREFIX, Scratch, Workplace};

@@ -15,6 +15,7 @@ use std::fmt;
 
 use bstr::{BString, ByteSlice};
 use umpire_contracts::{Label, Side, Sides};
+pub use umpire_git::Segment;
 use umpire_syntax::{Limits, ParseError};
 
 use drafts::Drafts;
@@ -30,14 +31,6 @@ pub struct ConflictedFile {
     /// The three whole files. The base is empty when both sides added the file.
     pub blobs: Sides<Vec<u8>>,
     pub segments: Vec<Segment>,
-}
-
-/// A stretch of git's merge in diff3 form, in the parents' exact bytes: no marker, and no newline
-/// that git added before one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Segment {
-    Merged(Vec<u8>),
-    Conflict(Sides<Vec<u8>>),
 }
 
 /// A conflicted file's hunks, ready to be decided.

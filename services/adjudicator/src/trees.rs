@@ -1,0 +1,78 @@
+//! The four trees of a merge, as the whole-tree checks see them.
+
+use bstr::{BStr, BString};
+use umpire_contracts::Side;
+
+/// Reads a merge's trees. It never gives a gated file's content.
+pub trait Trees {
+    /// What a side changed since the base, apart from gated paths.
+    fn changes(&self, side: Side) -> &[Change];
+
+    /// Nothing if the file is absent, gated, too large or not a regular file.
+    fn read(&self, version: Version, path: &BStr) -> Result<Option<Vec<u8>>, TreeError>;
+
+    /// The names directly in a folder (`""` is the root); none if there is no such folder.
+    fn list(&self, version: Version, folder: &BStr) -> Result<Vec<BString>, TreeError>;
+
+    /// Every path in the tree, which is costly.
+    fn paths(&self, version: Version) -> Result<Vec<BString>, TreeError>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Version {
+    Base,
+    Target,
+    Source,
+    /// The candidate, with every hunk resolved.
+    Merged,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    pub path: BString,
+    /// Where the file was before a rename, whose kind is `Modified`.
+    pub old_path: Option<BString>,
+    pub kind: ChangeKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChangeKind {
+    Added,
+    Modified,
+    Deleted,
+}
+
+/// Something wrong in the candidate that neither parent had.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub detail: String,
+    pub paths: Vec<BString>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum TreeError {
+    #[error(transparent)]
+    Git(#[from] umpire_git::Error),
+    #[error(transparent)]
+    Parse(#[from] umpire_syntax::ParseError),
+}
+
+impl From<Side> for Version {
+    fn from(side: Side) -> Version {
+        match side {
+            Side::Target => Version::Target,
+            Side::Source => Version::Source,
+        }
+    }
+}
+
+impl ChangeKind {
+    /// For a file that differs between two trees.
+    pub(crate) fn between(was_there: bool, is_there: bool) -> ChangeKind {
+        match (was_there, is_there) {
+            (false, _) => ChangeKind::Added,
+            (true, true) => ChangeKind::Modified,
+            (true, false) => ChangeKind::Deleted,
+        }
+    }
+}

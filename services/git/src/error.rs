@@ -1,0 +1,32 @@
+//! How git fails.
+
+use std::io;
+use std::time::Duration;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot start git, which must be version 2.39 or later and on the PATH: {0}")]
+    Start(io::Error),
+    #[error("git {command} failed: {message}")]
+    Failed { command: String, message: String },
+    #[error("git {command} takes longer than the git time limit of {limit:?}")]
+    TooSlow { command: String, limit: Duration },
+    #[error("git {command} prints more than the limit of {limit} bytes")]
+    TooMuchOutput { command: String, limit: u64 },
+    #[error("git {0} printed something unexpected")]
+    Unexpected(&'static str),
+    #[error("{0:?} is not a full object id in hex")]
+    BadId(String),
+    #[error("the repository has no commit {0:?}")]
+    NoCommit(String),
+    #[error("the repository lacks the object {0}; a partial clone has to fetch it first")]
+    NoObject(String),
+    #[error("the two commits share no history; a shallow clone has to be deepened first")]
+    Unrelated,
+    #[error("it has {size} bytes, more than the file size limit of {limit}")]
+    TooLarge { size: u64, limit: u64 },
+    #[error("cannot work with git's files: {0}")]
+    Io(#[from] io::Error),
+}

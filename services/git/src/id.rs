@@ -1,0 +1,51 @@
+//! Object ids.
+
+use std::ffi::OsStr;
+use std::fmt;
+use std::str::FromStr;
+
+use crate::{Error, Result};
+
+/// A full SHA-1 or SHA-256 id in lower-case hex, so that it can never be an option or a revision.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId(String);
+
+impl ObjectId {
+    pub fn from_hex(hex: &[u8]) -> Result<ObjectId> {
+        let text = String::from_utf8_lossy(hex);
+        if matches!(hex.len(), 40 | 64) && hex.iter().all(u8::is_ascii_hexdigit) {
+            Ok(ObjectId(text.to_ascii_lowercase()))
+        } else {
+            Err(Error::BadId(text.chars().take(80).collect()))
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The first digits, for people.
+    pub fn short(&self) -> &str {
+        &self.0[..10]
+    }
+}
+
+impl FromStr for ObjectId {
+    type Err = Error;
+
+    fn from_str(hex: &str) -> Result<ObjectId> {
+        ObjectId::from_hex(hex.as_bytes())
+    }
+}
+
+impl AsRef<OsStr> for ObjectId {
+    fn as_ref(&self) -> &OsStr {
+        self.0.as_ref()
+    }
+}
+
+impl fmt::Display for ObjectId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

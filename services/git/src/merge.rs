@@ -1,0 +1,175 @@
+//! Git's own merge, of two commits or of three texts.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use bstr::{BString, ByteSlice};
+use umpire_contracts::Sides;
+
+use crate::markers::MARKER_SIZE;
+use crate::process::Git;
+use crate::{Entry, Mode, ObjectId, Result, Scratch, Workplace};
+
+#[derive(Clone, Debug)]
+pub struct Merge {
+    /// The merged tree, with markers in each of `texts`.
+    pub tree: ObjectId,
+    pub texts: Vec<TextConflict>,
+    pub others: Vec<OtherConflict>,
+}
+
+/// A regular file whose lines both sides changed, or that both added.
+#[derive(Clone, Debug)]
+pub struct TextConflict {
+    pub path: BString,
+    /// Only the base can be absent.
+    pub blobs: Sides<Option<ObjectId>>,
+}
+
+/// A conflict that is not text against text.
+#[derive(Clone, Debug)]
+pub struct OtherConflict {
+    /// In git's words where it has them, such as `modify/delete`.
+    pub kind: String,
+    pub paths: Vec<BString>,
+}
+
+impl Scratch {
+    pub fn merge(&self, target: &ObjectId, source: &ObjectId) -> Result<Merge> {
+        let git = self.git("merge-tree").args(["--write-tree", "-z"]);
+        let finished = git.args([target, source]).finish()?;
+        // An unknown commit exits 1 as a conflict does, but with no tree.
+        let parsed = matches!(finished.code, Some(0 | 1)).then(|| parse(&finished.stdout));
+        let Some(mut merge) = parsed.flatten() else {
+            return Err(finished.failure());
+        };
+        if finished.code == Some(1) && merge.texts.is_empty() && merge.others.is_empty() {
+            merge.others.push(OtherConflict {
+                kind: "unnamed".to_owned(),
+                paths: Vec::new(),
+            });
+        }
+        Ok(merge)
+    }
+}
+
+impl Merge {
+    /// Every path that a conflict names.
+    pub fn conflicted(&self) -> impl Iterator<Item = &BString> {
+        let others = self.others.iter().flat_map(|conflict| &conflict.paths);
+        self.texts
+            .iter()
+            .map(|conflict| &conflict.path)
+            .chain(others)
+    }
+}
+
+/// Merges three texts with no repository. The result has markers for [`crate::segments`].
+pub fn merge_texts(texts: Sides<&[u8]>, workplace: &Workplace) -> Result<Vec<u8>> {
+    let folder = workplace.temporary_folder()?;
+    let files = [
+        ("target", texts.target),
+        ("base", texts.base),
+        ("source", texts.source),
+    ];
+    for (name, text) in files {
+        fs::write(folder.path().join(name), text)?;
+    }
+    let finished = Git::sealed(folder.path(), "merge-file")
+        // Or git would look upwards for a repository, and read its settings.
+        .env("GIT_DIR", "none")
+        .args([
+            "--stdout",
+            "--diff3",
+            &format!("--marker-size={MARKER_SIZE}"),
+        ])
+        .args(files.map(|(name, _)| name))
+        .timeout(workplace.timeout)
+        .finish()?;
+    match finished.code {
+        Some(0..=127) => Ok(finished.stdout),
+        _ => Err(finished.failure()),
+    }
+}
+
+/// Reads `merge-tree -z`: the tree, the staged entries, an empty field, then the messages.
+fn parse(output: &[u8]) -> Option<Merge> {
+    let mut fields = output.split_str("\0");
+    let tree = ObjectId::from_hex(fields.next()?).ok()?;
+    let mut staged: BTreeMap<BString, Sides<Option<Entry>>> = BTreeMap::new();
+    for field in fields.by_ref().take_while(|field| !field.is_empty()) {
+        let (head, path) = field.split_once_str("\t")?;
+        let [mode, id, stage] = head.split_str(" ").collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let sides = staged.entry(path.into()).or_default();
+        let slot = match stage {
+            b"1" => &mut sides.base,
+            b"2" => &mut sides.target,
+            _ => &mut sides.source,
+        };
+        let (mode, id) = (Mode::from_octal(mode)?, ObjectId::from_hex(id).ok()?);
+        *slot = Some(Entry { mode, id });
+    }
+    let mut others = Vec::new();
+    // Git 2.39 ends with plain advice on submodules, which is no count.
+    while let Some(count) = fields
+        .next()
+        .and_then(|count| count.to_str().ok()?.parse().ok())
+    {
+        let paths = fields.by_ref().take(count).map(BString::from).collect();
+        let kind = fields.next()?.to_str_lossy();
+        fields.next()?;
+        let kind = kind
+            .strip_prefix("CONFLICT")
+            .map(|kind| kind.trim_matches([' ', '(', ')']));
+        if let Some(kind) = kind.filter(|&kind| kind != "contents") {
+            let kind = kind.to_owned();
+            others.push(OtherConflict { kind, paths });
+        }
+    }
+    for path in others.iter().flat_map(|conflict| &conflict.paths) {
+        staged.remove(path);
+    }
+    let mut texts = Vec::new();
+    for (path, stages) in staged {
+        match not_text(&stages) {
+            Some(kind) => others.push(OtherConflict {
+                kind: kind.to_owned(),
+                paths: vec![path],
+            }),
+            None => texts.push(TextConflict {
+                path,
+                blobs: stages.map(|entry| entry.map(|entry| entry.id)),
+            }),
+        }
+    }
+    Some(Merge {
+        tree,
+        texts,
+        others,
+    })
+}
+
+/// Git says `contents` of symlinks and modes too, so the stages decide.
+fn not_text(stages: &Sides<Option<Entry>>) -> Option<&'static str> {
+    let modes = stages
+        .each_ref()
+        .map(|entry| entry.as_ref().map(|entry| entry.mode));
+    if modes.into_array().contains(&Some(Mode::Symlink)) {
+        Some("symlink")
+    } else if modes
+        .into_array()
+        .iter()
+        .flatten()
+        .any(|mode| !mode.is_file())
+    {
+        Some("submodule")
+    } else if modes.target.is_none() || modes.source.is_none() {
+        Some("missing side")
+    } else if modes.base.is_none() && modes.target != modes.source {
+        Some("file mode")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,189 @@
+//! Starting git, with bounds on its time and output.
+
+use std::ffi::OsStr;
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use bstr::ByteSlice;
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::{Error, Result};
+
+pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
+const MAX_OUTPUT: u64 = 256 << 20;
+
+/// One run of git.
+pub(crate) struct Git {
+    command: Command,
+    name: String,
+    input: Option<Vec<u8>>,
+    timeout: Duration,
+}
+
+/// What a run left behind, whatever its exit status.
+pub(crate) struct Finished {
+    /// Nothing if a signal ended it.
+    pub(crate) code: Option<i32>,
+    pub(crate) stdout: Vec<u8>,
+    name: String,
+    stderr: Vec<u8>,
+}
+
+impl Git {
+    /// `git <name>` in `folder`, with none of the machine's or the user's settings or variables,
+    /// and no network.
+    pub(crate) fn sealed(folder: &Path, name: &str) -> Git {
+        let mut command = Command::new("git");
+        command
+            .env_clear()
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            .envs([
+                ("GIT_CONFIG_NOSYSTEM", "1"),
+                ("GIT_CONFIG_GLOBAL", "/dev/null"),
+                ("GIT_ATTR_NOSYSTEM", "1"),
+                ("GIT_NO_LAZY_FETCH", "1"),
+                ("GIT_ALLOW_PROTOCOL", "none"),
+                ("GIT_NO_REPLACE_OBJECTS", "1"),
+            ])
+            // A service reads repositories that others own, and sealed commands run no hook.
+            .args(["-c", "safe.directory=*", "-c", "core.fsmonitor=false"]);
+        Git::of(command, folder, name)
+    }
+
+    /// `git <name>` in `folder` as the user would run it, with their credentials and filters.
+    #[allow(dead_code)]
+    pub(crate) fn as_user(folder: &Path, name: &str) -> Git {
+        let mut command = Command::new("git");
+        command.env("GIT_TERMINAL_PROMPT", "0");
+        Git::of(command, folder, name)
+    }
+
+    fn of(mut command: Command, folder: &Path, name: &str) -> Git {
+        command.env("LC_ALL", "C").arg("-C").arg(folder).arg(name);
+        Git {
+            command,
+            name: name.to_owned(),
+            input: None,
+            timeout: DEFAULT_TIMEOUT,
+        }
+    }
+
+    pub(crate) fn arg(self, arg: impl AsRef<OsStr>) -> Git {
+        self.args([arg])
+    }
+
+    pub(crate) fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Git {
+        self.command.args(args);
+        self
+    }
+
+    pub(crate) fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Git {
+        self.command.env(name, value);
+        self
+    }
+
+    pub(crate) fn input(mut self, input: impl Into<Vec<u8>>) -> Git {
+        self.input = Some(input.into());
+        self
+    }
+
+    pub(crate) fn timeout(mut self, timeout: Duration) -> Git {
+        self.timeout = timeout;
+        self
+    }
+
+    /// The output of a run that succeeds.
+    pub(crate) fn run(self) -> Result<Vec<u8>> {
+        let finished = self.finish()?;
+        match finished.code {
+            Some(0) => Ok(finished.stdout),
+            _ => Err(finished.failure()),
+        }
+    }
+
+    /// For commands whose exit status is an answer.
+    pub(crate) fn finish(mut self) -> Result<Finished> {
+        let stdin = self
+            .input
+            .as_ref()
+            .map_or_else(Stdio::null, |_| Stdio::piped());
+        let mut child = self.spawn(stdin, Stdio::piped())?;
+        let pid = Pid::from_child(&child);
+        // The child is not reaped until the threads are done, so its id cannot be another's.
+        let kill = move || kill_process(pid, Signal::KILL);
+        let (stdin, stdout, stderr) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let (reading, read) = mpsc::channel::<()>();
+        let (stdout, stderr, late) = thread::scope(|scope| {
+            if let (Some(mut stdin), Some(input)) = (stdin, &self.input) {
+                // If git stops reading, its exit status says why.
+                scope.spawn(move || drop(stdin.write_all(input)));
+            }
+            let stderr = scope.spawn(move || drain(stderr));
+            let timeout = self.timeout;
+            let watchdog = scope.spawn(move || {
+                let late = read.recv_timeout(timeout) == Err(RecvTimeoutError::Timeout);
+                late.then(kill).is_some()
+            });
+            let stdout = drain(stdout);
+            let stderr = stderr.join().ok().and_then(Result::ok).unwrap_or_default();
+            drop(reading);
+            (stdout, stderr, watchdog.join().unwrap_or(true))
+        });
+        let code = child.wait()?.code();
+        let (command, stdout) = (self.name, stdout?);
+        if late {
+            let limit = self.timeout;
+            return Err(Error::TooSlow { command, limit });
+        }
+        if stdout.len() as u64 > MAX_OUTPUT {
+            let limit = MAX_OUTPUT;
+            return Err(Error::TooMuchOutput { command, limit });
+        }
+        Ok(Finished {
+            code,
+            stdout,
+            name: command,
+            stderr,
+        })
+    }
+
+    /// A child to talk to. It ends when its input is closed.
+    pub(crate) fn converse(mut self) -> Result<Child> {
+        self.spawn(Stdio::piped(), Stdio::null())
+    }
+
+    fn spawn(&mut self, stdin: Stdio, stderr: Stdio) -> Result<Child> {
+        let command = self
+            .command
+            .stdin(stdin)
+            .stdout(Stdio::piped())
+            .stderr(stderr);
+        command.spawn().map_err(Error::Start)
+    }
+}
+
+impl Finished {
+    pub(crate) fn failure(self) -> Error {
+        let said = self.stderr.to_str_lossy();
+        let fatal = said.lines().find_map(|line| line.strip_prefix("fatal: "));
+        let message = fatal.or(said.lines().next()).unwrap_or("it gave no reason");
+        Error::Failed {
+            command: self.name,
+            message: message.to_owned(),
+        }
+    }
+}
+
+/// Reads one byte past the limit at most. Closing the pipe then ends a git that has more to say.
+fn drain(pipe: Option<impl Read>) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if let Some(pipe) = pipe {
+        pipe.take(MAX_OUTPUT + 1).read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
+}

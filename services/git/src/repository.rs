@@ -1,0 +1,65 @@
+//! A user's repository.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+
+use crate::process::Git;
+use crate::{Error, ObjectId, Result};
+
+/// A repository on this machine: bare, a checkout, or a linked worktree.
+#[derive(Clone, Debug)]
+pub struct Repository {
+    /// The folder that it was opened at.
+    pub(crate) path: PathBuf,
+    /// The folder with the objects, which all worktrees share.
+    pub(crate) common: PathBuf,
+    /// `sha1` or `sha256`.
+    pub(crate) format: String,
+}
+
+impl Repository {
+    pub fn open(path: &Path) -> Result<Repository> {
+        let answer = Git::sealed(path, "rev-parse")
+            .args([
+                "--show-object-format",
+                "--path-format=absolute",
+                "--git-common-dir",
+            ])
+            .run()?;
+        let (format, common) = (answer.strip_suffix(b"\n"))
+            .and_then(|answer| answer.split_once_str("\n"))
+            .ok_or(Error::Unexpected("rev-parse"))?;
+        Ok(Repository {
+            path: path.to_owned(),
+            common: OsStr::from_bytes(common).into(),
+            format: format.to_str_lossy().into_owned(),
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The commits that a person named, such as `main` or `HEAD~2`.
+    pub fn commits<const N: usize>(&self, revisions: [&str; N]) -> Result<[ObjectId; N]> {
+        let no_commit = |revision: &str| Error::NoCommit(revision.to_owned());
+        if let Some(revision) = revisions.iter().find(|name| name.contains(['\n', '\0'])) {
+            return Err(no_commit(revision));
+        }
+        let questions = revisions.map(|revision| format!("{revision}^{{commit}}\n"));
+        let answers = (self.git("cat-file").arg("--batch-check=%(objectname)"))
+            .input(questions.concat())
+            .run()?;
+        let ids = (revisions.iter().zip(answers.lines()))
+            .map(|(revision, line)| ObjectId::from_hex(line).map_err(|_| no_commit(revision)))
+            .collect::<Result<Vec<_>>>()?;
+        ids.try_into().map_err(|_| Error::Unexpected("cat-file"))
+    }
+
+    pub(crate) fn git(&self, name: &str) -> Git {
+        Git::sealed(&self.path, name)
+    }
+}

@@ -1,0 +1,92 @@
+//! A private repository that borrows another's objects and none of its settings.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+use crate::markers::MARKER_SIZE;
+use crate::objects::Reader;
+use crate::process::{DEFAULT_TIMEOUT, Git};
+use crate::{Repository, Result};
+
+/// How the name of every scratch folder starts.
+pub const SCRATCH_PREFIX: &str = "umpire-scratch-";
+
+/// Where git may make a mess, and for how long each command may run.
+#[derive(Clone, Debug)]
+pub struct Workplace {
+    pub folder: PathBuf,
+    pub timeout: Duration,
+}
+
+/// No merge driver, filter, attribute, hook or replace ref of the borrowed repository applies here.
+/// Dropping it removes its folder.
+pub struct Scratch {
+    pub(crate) reader: Mutex<Option<Reader>>,
+    pub(crate) origin: Repository,
+    folder: TempDir,
+    timeout: Duration,
+}
+
+impl Scratch {
+    /// Writes the few files that make a bare repository, which is quicker than `git init`.
+    pub fn new(origin: &Repository, workplace: &Workplace) -> Result<Scratch> {
+        let folder = workplace.temporary_folder()?;
+        let at = |name: &str| folder.path().join(name);
+        for name in ["objects/info", "refs", "info"] {
+            fs::create_dir_all(at(name))?;
+        }
+        let config = format!(
+            "[core]\nrepositoryFormatVersion = 1\nbare = true\nfsync = none\n\
+             [extensions]\nobjectFormat = {}\n\
+             [merge]\nconflictStyle = diff3\n\
+             [fastimport]\nunpackLimit = 0\n",
+            origin.format
+        );
+        fs::write(at("config"), config)?;
+        fs::write(at("HEAD"), "ref: refs/heads/none\n")?;
+        // These outrank a committed `.gitattributes`, which some versions of git read when bare.
+        let attributes = format!("* conflict-marker-size={MARKER_SIZE} !merge !filter\n");
+        fs::write(at("info/attributes"), attributes)?;
+        let objects = origin.common.join("objects");
+        fs::write(
+            at("objects/info/alternates"),
+            objects.as_os_str().as_bytes(),
+        )?;
+        match fs::copy(origin.common.join("shallow"), at("shallow")) {
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
+            _ => {}
+        }
+        Ok(Scratch {
+            reader: Mutex::new(None),
+            origin: origin.clone(),
+            folder,
+            timeout: workplace.timeout,
+        })
+    }
+
+    pub(crate) fn git(&self, name: &str) -> Git {
+        (Git::sealed(self.folder.path(), name).env("GIT_DIR", ".")).timeout(self.timeout)
+    }
+}
+
+impl Workplace {
+    pub(crate) fn temporary_folder(&self) -> Result<TempDir> {
+        let mut builder = tempfile::Builder::new();
+        Ok(builder.prefix(SCRATCH_PREFIX).tempdir_in(&self.folder)?)
+    }
+}
+
+impl Default for Workplace {
+    fn default() -> Self {
+        Workplace {
+            folder: std::env::temp_dir(),
+            timeout: DEFAULT_TIMEOUT,
+        }
+    }
+}
