@@ -1,0 +1,245 @@
+//! Uses of names.
+
+use tree_sitter::Node;
+
+use super::definitions::line_of;
+use super::table::Rule;
+use super::walk::{Frame, Walk};
+use super::{Arguments, Owner, Reference, Relation, text};
+use crate::Language;
+
+impl<'a> Walk<'a> {
+    pub(super) fn refer(&mut self, node: Node<'a>, rule: &Rule) {
+        if !rule.is_name && !rule.is_member_name {
+            return self.refer_in_text(node);
+        }
+        let Some(parent) = self.above(1) else { return };
+        let is_label = (parent.rule.label)
+            .is_some_and(|field| field.is_empty() || self.here().field == Some(field));
+        if is_label || node.is_missing() || self.taken.contains(&node.id()) {
+            return;
+        }
+        let (owner, arguments) = match parent.node.kind() {
+            "token_tree" => self.among_tokens(node, parent),
+            _ => match self.literal_owner() {
+                Some(owner) => (owner, None),
+                None => self.in_expression(),
+            },
+        };
+        let name = self.text(node);
+        if (rule.is_member_name && owner == Owner::Nothing) || is_this(&name) {
+            return;
+        }
+        let is_owner = parent.rule.member.is_some() && owner == Owner::Nothing;
+        let relation = match is_owner {
+            true => Relation::Uses,
+            false => self.here().inside.relation,
+        };
+        if relation != Relation::Uses
+            && let Some(subtype) = self.here().inside.container
+        {
+            let subtype = &mut self.found.definitions[subtype];
+            subtype.supertypes.push(name.clone());
+        }
+        self.found.references.push(Reference {
+            owner,
+            relation,
+            arguments,
+            ..self.bare(node, name)
+        });
+    }
+
+    pub(super) fn bare(&self, node: Node<'_>, name: String) -> Reference {
+        Reference {
+            name,
+            owner: Owner::Nothing,
+            relation: Relation::Uses,
+            arguments: None,
+            within: self.here().inside.within,
+            offset: node.start_byte(),
+            line: line_of(node),
+        }
+    }
+
+    /// Names that the grammar leaves as text: in a C macro's body, and in Rust's `"{name}"`.
+    fn refer_in_text(&mut self, node: Node<'a>) {
+        let in_macro = || self.above(2).is_some_and(|f| f.node.kind() == "token_tree");
+        let names: Vec<String> = match (self.language, node.kind()) {
+            (Language::Rust, "string_content") if in_macro() => {
+                let written = self.text(node).replace("{{", "");
+                let holes = written.split('{').skip(1);
+                let names = holes.filter_map(|hole| Some(&hole[..hole.find(['}', ':'])?]));
+                names.map(String::from).collect()
+            }
+            (Language::C | Language::Cpp, "preproc_arg") => {
+                let written = self.text(node);
+                let code = written.split("/*").next().unwrap_or_default();
+                let words = code.split('"').step_by(2).flat_map(|code| {
+                    code.split(|letter| !text::is_letter(letter) && !".>".contains(letter))
+                });
+                words.map(String::from).collect()
+            }
+            _ => return,
+        };
+        let is_name = |name: &String| {
+            name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+                && name.chars().all(text::is_letter)
+        };
+        for name in names.into_iter().filter(is_name) {
+            self.found.references.push(self.bare(node, name));
+        }
+    }
+
+    fn in_expression(&self) -> (Owner, Option<Arguments>) {
+        let mut owner = Owner::Nothing;
+        let mut up = 0;
+        while let (Some(child), Some(parent)) = (self.above(up), self.above(up + 1)) {
+            let is_member = parent.rule.member.is_some_and(|(_, field)| match field {
+                "" => parent.last_child.is_some(),
+                field => child.field == Some(field),
+            });
+            if is_member && owner == Owner::Nothing {
+                owner = self.owner_in(parent);
+            }
+            if let Some((callee, list)) = parent.rule.call
+                && child.field == Some(callee)
+            {
+                return (owner, self.arguments(parent.node, list));
+            }
+            let is_generic = parent.rule.is_generic && parent.last_child.is_none();
+            if !is_member && !is_generic {
+                break;
+            }
+            up += 1;
+        }
+        (owner, None)
+    }
+
+    fn owner_in(&self, access: &Frame<'a>) -> Owner {
+        let written = match access.rule.member {
+            Some(("", _)) => access.node.child(0),
+            Some((field, _)) => access.node.child_by_field_name(field),
+            None => None,
+        };
+        match written {
+            Some(written) => self.owner(written),
+            None if access.rule.call.is_some() => Owner::Nothing,
+            None => Owner::Expression,
+        }
+    }
+
+    fn owner(&self, written: Node<'_>) -> Owner {
+        const LONGEST_PATH: usize = 200;
+        if written.byte_range().len() > LONGEST_PATH {
+            return Owner::Expression;
+        }
+        match text::path(&text::of(self.file, written)) {
+            Some(path) if path.len() == 1 && is_this(&path[0]) => Owner::This,
+            Some(path) => Owner::Path(path),
+            None => Owner::Expression,
+        }
+    }
+
+    /// The type that a field's name belongs to in `Point { x: 1 }` or `{ .x = 1 }`.
+    fn literal_owner(&self) -> Option<Owner> {
+        let (here, parent) = (self.here(), self.above(1)?);
+        let (literal, field) = match parent.node.kind() {
+            "field_initializer" if here.field == Some("field") => (self.above(3)?, "name"),
+            "field_pattern" if here.field == Some("name") => (self.above(2)?, "type"),
+            "literal_element" if parent.field == Some("key") => (self.above(4)?, "type"),
+            "field_designator" => return Some(Owner::Expression),
+            _ => return None,
+        };
+        match literal.node.child_by_field_name(field) {
+            // The keys of a map or an array are ordinary expressions.
+            Some(written) if matches!(written.kind(), "map_type" | "slice_type" | "array_type") => {
+                None
+            }
+            Some(written) => Some(self.owner(written)),
+            None => Some(Owner::Expression),
+        }
+    }
+
+    /// Inside a Rust macro there are only tokens, so the neighbours must tell.
+    fn among_tokens(&self, node: Node<'a>, tree: &Frame<'a>) -> (Owner, Option<Arguments>) {
+        let from = node
+            .start_byte()
+            .saturating_sub(100)
+            .max(tree.node.start_byte());
+        let before = text::between(self.file, from..node.start_byte());
+        let after = self.file[node.end_byte()..].trim_ascii_start();
+        let is_label = after.starts_with(b":") && !after.starts_with(b"::");
+        let owner = match tree.last_child.map(|token| token.kind()) {
+            Some("." | "::") => {
+                let before = before.trim_end().trim_end_matches(['.', ':']);
+                let in_path = |letter| text::is_letter(letter) || matches!(letter, '.' | ':');
+                match text::path(&before[before.trim_end_matches(in_path).len()..]) {
+                    Some(path) if path.len() == 1 && is_this(&path[0]) => Owner::This,
+                    Some(path) => Owner::Path(path),
+                    None => Owner::Expression,
+                }
+            }
+            _ if is_label => Owner::Expression,
+            _ => Owner::Nothing,
+        };
+        let list = after.starts_with(b"(").then(|| {
+            let at = self.file.len() - after.len();
+            tree.node.named_descendant_for_byte_range(at, at + 1)
+        });
+        let arguments = list.flatten().map(|list| {
+            let mut cursor = list.walk();
+            let tokens: Vec<_> = list.children(&mut cursor).map(|t| t.kind()).collect();
+            let inner = tokens.get(1..tokens.len() - 1).unwrap_or_default();
+            let items = inner.split(|&token| token == ",");
+            Arguments {
+                positional: items.filter(|item| !item.is_empty()).count(),
+                // The commas of `|a, b|` and `<A, B>` separate no arguments.
+                is_open: inner.iter().any(|token| matches!(*token, "|" | "<" | "$")),
+                ..Arguments::default()
+            }
+        });
+        (owner, arguments)
+    }
+
+    fn arguments(&self, call: Node<'a>, field: &str) -> Option<Arguments> {
+        let mut arguments = Arguments {
+            is_literal: field == "body",
+            ..Arguments::default()
+        };
+        let Some(list) = call.child_by_field_name(field) else {
+            return Some(arguments);
+        };
+        if matches!(list.kind(), "generator_expression" | "template_string") {
+            arguments.positional = 1;
+            arguments.is_open = list.kind() == "template_string";
+            return Some(arguments);
+        }
+        for item in list.named_children(&mut list.walk()) {
+            let kind = item.kind();
+            let label = match kind {
+                "keyword_argument" | "argument" => item.child_by_field_name("name"),
+                "pair" | "keyed_element" => item.child_by_field_name("key"),
+                "field_initializer" => item.child_by_field_name("field"),
+                "shorthand_field_initializer" => Some(item),
+                _ => None,
+            };
+            let spreads = ["splat", "spread", "variadic", "base_field", "forward_"];
+            if let Some(label) = label {
+                arguments.named.push(self.text(label).replace(':', ""));
+            } else if spreads.iter().any(|word| kind.contains(word)) || item.is_error() {
+                arguments.is_open = true;
+            } else if !item.is_extra() && !matches!(kind, "block_argument" | "attribute_item") {
+                arguments.positional += 1;
+                // In Go, one call can supply every argument of another.
+                arguments.is_open |= self.language == Language::Go
+                    && kind == "call_expression"
+                    && list.named_child_count() == 1;
+            }
+        }
+        Some(arguments)
+    }
+}
+
+fn is_this(name: &str) -> bool {
+    matches!(name, "self" | "this" | "Self" | "cls")
+}
