@@ -1,15 +1,30 @@
 //! The stream of conflict events and test results, from the sender's side.
 
 use async_nats::HeaderMap;
+use futures::TryStreamExt;
 use serde::Serialize;
-use umpire_contracts::{ConflictEvent, Tested};
+use umpire_contracts::service::Rejected;
+use umpire_contracts::{ConflictEvent, Outcome, Tested};
 
-use crate::{Bus, Result, Topic};
+use crate::verdicts::event_digest;
+use crate::{Bus, Error, Result, Since, Topic};
 
 impl Bus {
     /// Returns once the event is stored. No worker needs to be running.
     pub async fn submit(&self, event: &ConflictEvent) -> Result<()> {
         self.send(Topic::Conflicted, &event.repo, event).await
+    }
+
+    /// Submits the event and waits, for as long as it takes, for the whole of its outcome.
+    pub async fn adjudicate(&self, event: &ConflictEvent) -> Result<Outcome> {
+        let since = self.now().await?;
+        self.submit(event).await?;
+        let outcome = tokio::select! {
+            published = self.next_verdict(event, since) => published?,
+            // A repeat is not published again. An account that may not read verdicts just waits.
+            Ok(Some(earlier)) = self.earlier_verdict(event) => earlier,
+        };
+        self.whole(outcome).await
     }
 
     /// Reports how a candidate's tests went.
@@ -23,6 +38,35 @@ impl Bus {
         let ensure = || self.ensure_work_queue(name.clone(), subjects.into());
         self.made().inbox.get_or_try_init(ensure).await?;
         Ok(name)
+    }
+
+    async fn next_verdict(&self, event: &ConflictEvent, since: Since) -> Result<Outcome> {
+        let subject = self.subjects().of(Topic::Conflicted, &event.repo)?;
+        let mut published = self.follow(since).await?;
+        while let Some(message) = published.try_next().await? {
+            if message.topic == Topic::Rejected {
+                let rejected: Rejected = message.parse()?;
+                if rejected.subject == subject && rejected.id.as_ref() == Some(&event.id) {
+                    let reason = rejected.reason;
+                    return Err(Error::Invalid(format!("the event was rejected: {reason}")));
+                }
+            } else if message.topic != Topic::Collision && message.repo == event.repo {
+                let outcome: Outcome = message.parse()?;
+                if outcome.id == event.id {
+                    return Ok(outcome);
+                }
+            }
+        }
+        Err(Error::unavailable("the stream of outcomes ended"))
+    }
+
+    async fn earlier_verdict(&self, event: &ConflictEvent) -> Result<Option<Outcome>> {
+        // Most verdicts are published well before this, and then nothing need be looked up.
+        tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+        let digest = event_digest(event)?;
+        let case = self.verdicts().await?.case(&event.repo, &event.id).await?;
+        let case = case.filter(|case| case.verdict.digest == digest);
+        Ok(case.map(|case| case.failure.unwrap_or(case.verdict).published()))
     }
 
     async fn send(&self, topic: Topic, repo: &str, message: &impl Serialize) -> Result<()> {

@@ -3,6 +3,8 @@
 //! Everything starts from a [`Bus`]. It uses only what nats-server 2.9 and current servers both
 //! offer, and rides out a restart or an election by retrying.
 
+mod answers;
+mod budget;
 mod config;
 mod connection;
 mod decode;
@@ -19,6 +21,8 @@ mod tail;
 mod verdicts;
 mod worker;
 
+pub use answers::SharedCache;
+pub use budget::{Reading, SharedBudget};
 pub use config::NatsConfig;
 pub use connection::{Bus, Role};
 pub use decode::decode;

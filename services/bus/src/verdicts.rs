@@ -3,8 +3,9 @@
 use futures::stream::BoxStream;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use umpire_contracts::Outcome;
+use umpire_contracts::{ConflictEvent, Outcome, Skipped, Tokens, Verdict};
 
+use crate::store::digest;
 use crate::{Bucket, Bus, Change, Key, Result, Store};
 
 /// Stored outcomes: each event's verdict, and the `tests_failed` escalation that may follow it.
@@ -112,6 +113,35 @@ impl Verdicts {
         let entry = self.passes.get(&verdict_key(repo, id)).await?;
         Ok(entry.map(|entry| entry.at))
     }
+}
+
+impl Recorded {
+    /// The outcome as the queue is told it.
+    pub fn published(self) -> Outcome {
+        if !self.shadow || matches!(self.outcome.verdict, Verdict::Skipped { .. }) {
+            return self.outcome;
+        }
+        let reason = "Umpire runs in shadow mode.".to_owned();
+        Outcome {
+            verdict: Verdict::Skipped {
+                skipped: Skipped { reason },
+            },
+            hunks: Vec::new(),
+            tokens: Tokens::default(),
+            unchecked: Vec::new(),
+            stored: None,
+            ..self.outcome
+        }
+    }
+
+    pub(crate) fn is_published_candidate(&self) -> bool {
+        !self.shadow && matches!(self.outcome.verdict, Verdict::Candidate { .. })
+    }
+}
+
+/// Of the fields and not the bytes, so that spacing and key order make no difference.
+pub(crate) fn event_digest(event: &ConflictEvent) -> Result<String> {
+    Ok(digest(serde_json::to_vec(event)?))
 }
 
 /// The id comes first, since people look an outcome up by its id alone.

@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::io::{self, Read, Write};
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -9,7 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use bstr::ByteSlice;
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use crate::{Error, Result};
 
@@ -22,6 +23,7 @@ pub(crate) struct Git {
     name: String,
     input: Option<Vec<u8>>,
     timeout: Duration,
+    has_helpers: bool,
 }
 
 /// What a run left behind, whatever its exit status.
@@ -55,7 +57,6 @@ impl Git {
     }
 
     /// `git <name>` in `folder` as the user would run it, with their credentials and filters.
-    #[allow(dead_code)]
     pub(crate) fn as_user(folder: &Path, name: &str) -> Git {
         let mut command = Command::new("git");
         command.env("GIT_TERMINAL_PROMPT", "0");
@@ -69,6 +70,7 @@ impl Git {
             name: name.to_owned(),
             input: None,
             timeout: DEFAULT_TIMEOUT,
+            has_helpers: false,
         }
     }
 
@@ -96,6 +98,13 @@ impl Git {
         self
     }
 
+    /// For commands that start ssh or the like, which would keep the pipes open past the timeout.
+    pub(crate) fn with_helpers(mut self) -> Git {
+        self.command.process_group(0);
+        self.has_helpers = true;
+        self
+    }
+
     /// The output of a run that succeeds.
     pub(crate) fn run(self) -> Result<Vec<u8>> {
         let finished = self.finish()?;
@@ -114,7 +123,12 @@ impl Git {
         let mut child = self.spawn(stdin, Stdio::piped())?;
         let pid = Pid::from_child(&child);
         // The child is not reaped until the threads are done, so its id cannot be another's.
-        let kill = move || kill_process(pid, Signal::KILL);
+        let end = if self.has_helpers {
+            kill_process_group
+        } else {
+            kill_process
+        };
+        let kill = move || end(pid, Signal::KILL);
         let (stdin, stdout, stderr) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (reading, read) = mpsc::channel::<()>();

@@ -23,9 +23,14 @@ pub trait Budget: Send + Sync {
     /// Adds `change` whatever the limit, stopping at zero, and returns the sum.
     async fn adjust(&self, meter: &Meter, change: i64) -> Result<u64, BudgetError>;
 
+    /// The meters that `account` is charged to. A store may hold limits of its own.
+    async fn meters(&self, account: &Account) -> Result<Vec<Meter>, BudgetError> {
+        Ok(self.config().meters(account))
+    }
+
     /// Fails if one of the account's meters has nothing left.
     async fn check(&self, account: &Account) -> Result<(), BudgetError> {
-        for meter in self.config().meters(account) {
+        for meter in self.meters(account).await? {
             let used = self.used(&meter).await?;
             if used >= meter.limit {
                 return Err(BudgetError::Exhausted(format!(
@@ -43,7 +48,7 @@ pub trait Budget: Send + Sync {
             meters: Vec::new(),
             tokens,
         };
-        for meter in self.config().meters(account) {
+        for meter in self.meters(account).await? {
             let refusal = match self.take(&meter, tokens).await {
                 Ok(true) => {
                     held.meters.push(meter);

@@ -17,7 +17,11 @@ const SEPARATOR: &str = "__";
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Config {
+    /// Where `serve` keeps mirrors, and the data of its own NATS server.
+    pub(crate) state_dir: Option<PathBuf>,
     pub(crate) nats: umpire_bus::NatsConfig,
+    pub(crate) worker: umpire_bus::WorkerConfig,
+    pub(crate) console: umpire_console::ConsoleConfig,
     pub(crate) model: umpire_model::ModelConfig,
     /// A model that must agree before a hunk is accepted.
     pub(crate) second_model: umpire_model::ModelConfig,

@@ -2,6 +2,10 @@
 
 mod commands;
 mod config;
+#[allow(dead_code)]
+mod logging;
+#[allow(dead_code)]
+mod service;
 mod text_file;
 
 use std::path::PathBuf;

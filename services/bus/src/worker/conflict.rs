@@ -6,13 +6,13 @@ use async_nats::HeaderMap;
 use futures::FutureExt;
 use jiff::Timestamp;
 use umpire_contracts::service::RejectionCause;
-use umpire_contracts::{Cause, ConflictEvent, Outcome, Skipped, Tokens, VERSION, Verdict};
+use umpire_contracts::{Cause, ConflictEvent, Outcome, Tokens, VERSION, Verdict};
 
 use super::backlog::since;
 use super::lanes::{Kind, Lane, Next};
 use super::reject::Rejection;
 use super::{Past, Worker};
-use crate::store::digest;
+use crate::verdicts::event_digest;
 use crate::{Delivery, Error, Key, Recorded, Result, Topic};
 
 /// A first redelivery is nothing unusual: the worker may have died of anything.
@@ -46,8 +46,7 @@ impl Worker {
             lane,
             delivery,
             key: Key::new([event.id.as_str(), &event.repo]),
-            // Of the fields and not the bytes, so that spacing and key order make no difference.
-            digest: digest(serde_json::to_vec(&event)?),
+            digest: event_digest(&event)?,
             event,
         };
         job.run().await
@@ -79,9 +78,8 @@ impl Worker {
         ];
         for (field, name) in names {
             if name.is_some_and(|name| name.len() > MAX_NAME) {
-                return Err(unreadable(format!(
-                    "{field}: is longer than {MAX_NAME} bytes"
-                )));
+                let reason = format!("{field}: is longer than {MAX_NAME} bytes");
+                return Err(unreadable(reason).of(&event.id));
             }
         }
         if event.repo != lane.repo {
@@ -237,21 +235,11 @@ impl Job<'_> {
         if stored.digest != self.digest {
             return self.reject_reuse().await;
         }
-        let outcome = match stored.outcome.verdict {
-            Verdict::Skipped { .. } => stored.outcome,
-            _ if stored.shadow => self.outcome(Verdict::Skipped {
-                skipped: Skipped {
-                    reason: "Umpire runs in shadow mode.".to_owned(),
-                },
-            }),
-            Verdict::Escalation { .. } => stored.outcome,
-            Verdict::Candidate { .. } => {
-                worker.history.proposed(&self.event).await?;
-                worker.await_tests(&stored, delivery).await?;
-                stored.outcome
-            }
-        };
-        worker.publish(&outcome, delivery).await?;
+        if stored.is_published_candidate() {
+            worker.history.proposed(&self.event).await?;
+            worker.await_tests(&stored, delivery).await?;
+        }
+        worker.publish(&stored.published(), delivery).await?;
         Ok(Next::Ack)
     }
 

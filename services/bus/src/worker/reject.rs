@@ -1,6 +1,7 @@
 //! Messages that can get no verdict. They are kept and reported, and never block the next.
 
 use async_nats::HeaderMap;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use umpire_contracts::VERSION;
@@ -26,9 +27,10 @@ impl Worker {
         if body.len() > limit {
             let size = body.len();
             let reason = format!("the message has {size} bytes; the limit is {limit} ({setting})");
-            return Err(Rejection::new(RejectionCause::TooLarge, reason));
+            return Err(Rejection::new(RejectionCause::TooLarge, reason).of_body(body));
         }
-        crate::decode(body).map_err(|reason| Rejection::new(RejectionCause::Unreadable, reason))
+        crate::decode(body)
+            .map_err(|reason| Rejection::new(RejectionCause::Unreadable, reason).of_body(body))
     }
 
     pub(super) async fn reject(&self, message: &Stored, rejection: Rejection) -> Result<Next> {
@@ -76,6 +78,18 @@ impl Rejection {
             cause,
             reason,
             id: None,
+        }
+    }
+
+    /// Adds the id if that much can be read, so that the sender can stop waiting.
+    fn of_body(self, body: &[u8]) -> Rejection {
+        #[derive(Deserialize)]
+        struct Named {
+            id: String,
+        }
+        match serde_json::from_slice(body) {
+            Ok(Named { id }) => self.of(&id),
+            Err(_) => self,
         }
     }
 

@@ -31,7 +31,7 @@ impl Worker {
             Err(rejection) => return self.reject(&delivery.message, rejection).await,
         };
         let verdict = self.verdicts.verdict(&lane.repo, &tested.id).await?;
-        let Some(candidate) = verdict.filter(is_published_candidate) else {
+        let Some(candidate) = verdict.filter(Recorded::is_published_candidate) else {
             let reason = "id: no candidate was published for this id".to_owned();
             let rejection = Rejection::new(RejectionCause::UnknownCandidate, reason);
             return self
@@ -90,7 +90,7 @@ impl Worker {
             return Ok(Next::Later(Duration::from_secs(1)));
         }
         match self.verdicts.case(&lane.repo, &id).await? {
-            Some(case) if case.passed.is_none() && is_published_candidate(&case.verdict) => {
+            Some(case) if case.passed.is_none() && case.verdict.is_published_candidate() => {
                 let detail =
                     format!("No test result came within {deadline:?} (worker.test_deadline).");
                 self.fail(case.verdict.outcome, detail, delivery).await
@@ -127,8 +127,4 @@ impl Worker {
         }
         Ok(Next::Ack)
     }
-}
-
-fn is_published_candidate(stored: &Recorded) -> bool {
-    !stored.shadow && matches!(stored.outcome.verdict, Verdict::Candidate { .. })
 }

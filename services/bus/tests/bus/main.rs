@@ -1,5 +1,6 @@
 //! The bus on real servers.
 
+mod budget;
 mod messages;
 mod queue;
 mod store;

@@ -1,13 +1,33 @@
 //! One module for each command. Each has an `Args` with a `run`.
 
+mod budget;
+mod submit;
+mod tested;
+mod watch;
+
 use std::path::Path;
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Publish a conflict event to the queue
+    Submit(submit::Args),
+    /// Report how a candidate's tests went
+    Tested(tested::Args),
+    /// Follow the outcomes that workers publish
+    Watch(watch::Args),
+    /// Show and set the token budgets that workers share
+    Budget(budget::Args),
+}
 
 impl Command {
-    pub(crate) async fn run(self, _config: Option<&Path>) -> anyhow::Result<ExitCode> {
-        match self {}
+    pub(crate) async fn run(self, config: Option<&Path>) -> anyhow::Result<ExitCode> {
+        crate::logging::warnings();
+        match self {
+            Command::Submit(args) => args.run(config).await,
+            Command::Tested(args) => args.run(config).await,
+            Command::Watch(args) => args.run(config).await,
+            Command::Budget(args) => args.run(config).await,
+        }
     }
 }

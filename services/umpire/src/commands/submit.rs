@@ -1,0 +1,58 @@
+//! `umpire submit`: publishes a conflict event, and can wait for its verdict.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use umpire_contracts::{ConflictEvent, Verdict};
+
+use crate::config::Config;
+use crate::service::{Format, QueueFlags, lines};
+use crate::text_file;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A conflict event as JSON, or `-` for standard input
+    #[arg(value_name = "FILE")]
+    file: PathBuf,
+    /// Print the verdict; exit 0 with a candidate, and 1 with an escalation or a skip
+    #[arg(long)]
+    wait: bool,
+    /// Give up waiting after this many seconds; the event stays in the queue
+    #[arg(long, value_name = "SECONDS", requires = "wait")]
+    timeout: Option<u64>,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    queue: QueueFlags,
+}
+
+impl Args {
+    pub(crate) async fn run(self, config: Option<&Path>) -> anyhow::Result<ExitCode> {
+        let config = Config::load(config)?;
+        let event: ConflictEvent = umpire_bus::decode(text_file::read(&self.file)?.as_bytes())
+            .map_err(|why| anyhow!("{}: {why}", text_file::name(&self.file)))?;
+        let bus = self.queue.connect(&config).await?;
+        if !self.wait {
+            bus.submit(&event).await?;
+            let (id, repo) = (&event.id, &event.repo);
+            lines::print(&match self.format {
+                Format::Text => lines::one_line(&format!("Submitted {id} for {repo}.")),
+                Format::Json => serde_json::json!({"id": id, "repo": repo}).to_string(),
+            })?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        let limit = self.timeout.map_or(Duration::MAX, Duration::from_secs);
+        let outcome = tokio::time::timeout(limit, bus.adjudicate(&event)).await;
+        let outcome = outcome
+            .ok()
+            .context("no verdict came in time; is `umpire serve` running?")??;
+        lines::print(&match self.format {
+            Format::Text => lines::outcome(&outcome),
+            Format::Json => serde_json::to_string(&outcome)?,
+        })?;
+        let is_candidate = matches!(outcome.verdict, Verdict::Candidate { .. });
+        Ok(ExitCode::from(u8::from(!is_candidate)))
+    }
+}
