@@ -1,4 +1,18 @@
 //! Decides whether a merge conflict is real.
+//!
+//! [`Adjudicator`] drives the steps: admit, path gate, hunks, options, vetoes, rules, the model,
+//! whole-tree checks, and then a candidate or an escalation.
 
+mod admit;
+pub mod ask;
+mod docket;
+mod driver;
 pub mod judge;
+mod merging;
+pub mod policy;
+mod settings;
+mod stop;
 pub mod trees;
+
+pub use driver::{Adjudicator, Delivery, Repositories, Request};
+pub use settings::{Confirm, JudgeConfig, Limits, Settings};

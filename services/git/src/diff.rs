@@ -1,5 +1,8 @@
 //! What differs between two trees.
 
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+
 use bstr::{BString, ByteSlice};
 
 use crate::{Entry, Error, Mode, ObjectId, Result, Scratch};
@@ -17,21 +20,28 @@ pub struct Change {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Renames {
+pub enum Renames<'a> {
     /// A rename is a deletion and an addition, and git reads no blob.
     Ignore,
     Detect,
+    /// Leaves these paths out, so that git does not read them to look for a likeness.
+    DetectExcept(&'a [BString]),
 }
 
 impl Scratch {
     /// The changes from one commit or tree to another.
     pub fn diff(&self, from: &ObjectId, to: &ObjectId, renames: Renames) -> Result<Vec<Change>> {
-        let renames = match renames {
-            Renames::Ignore => "--no-renames",
-            Renames::Detect => "--find-renames",
+        let (option, unread) = match renames {
+            Renames::Ignore => ("--no-renames", &[][..]),
+            Renames::Detect => ("--find-renames", &[][..]),
+            Renames::DetectExcept(unread) => ("--find-renames", unread),
         };
-        let git = self.git("diff-tree").args(["-r", "-z", "--raw", renames]);
-        parse_raw(&git.args([from, to]).run()?).ok_or(Error::Unexpected("diff-tree"))
+        let excluded = unread
+            .iter()
+            .map(|path| OsString::from_vec([b":(exclude,literal)", &path[..]].concat()));
+        let git = self.git("diff-tree").args(["-r", "-z", "--raw", option]);
+        let git = git.args([from, to]).arg("--").args(excluded);
+        parse_raw(&git.run()?).ok_or(Error::Unexpected("diff-tree"))
     }
 
     /// The best common ancestors: one, or several after a criss-cross merge.

@@ -19,6 +19,10 @@ const SEPARATOR: &str = "__";
 pub(crate) struct Config {
     /// Where `serve` keeps mirrors, and the data of its own NATS server.
     pub(crate) state_dir: Option<PathBuf>,
+    pub(crate) repos: std::collections::BTreeMap<String, crate::wiring::RepoConfig>,
+    pub(crate) gate: umpire_gate::GateConfig,
+    pub(crate) judge: umpire_adjudicator::JudgeConfig,
+    pub(crate) limits: umpire_adjudicator::Limits,
     pub(crate) nats: umpire_bus::NatsConfig,
     pub(crate) worker: umpire_bus::WorkerConfig,
     pub(crate) console: umpire_console::ConsoleConfig,

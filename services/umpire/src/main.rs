@@ -4,9 +4,11 @@ mod commands;
 mod config;
 #[allow(dead_code)]
 mod logging;
+mod report;
 #[allow(dead_code)]
 mod service;
 mod text_file;
+mod wiring;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

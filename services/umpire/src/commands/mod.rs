@@ -1,6 +1,7 @@
 //! One module for each command. Each has an `Args` with a `run`.
 
 mod budget;
+mod resolve;
 mod submit;
 mod tested;
 mod watch;
@@ -10,6 +11,8 @@ use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Judge the merge of two commits, with no queue
+    Resolve(resolve::Args),
     /// Publish a conflict event to the queue
     Submit(submit::Args),
     /// Report how a candidate's tests went
@@ -24,6 +27,7 @@ impl Command {
     pub(crate) async fn run(self, config: Option<&Path>) -> anyhow::Result<ExitCode> {
         crate::logging::warnings();
         match self {
+            Command::Resolve(args) => args.run(config).await,
             Command::Submit(args) => args.run(config).await,
             Command::Tested(args) => args.run(config).await,
             Command::Watch(args) => args.run(config).await,

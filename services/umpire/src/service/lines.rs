@@ -73,7 +73,7 @@ fn collision(repo: &str, message: &Value) -> String {
 }
 
 /// A variant as messages spell it.
-fn name(variant: impl Serialize) -> String {
+pub(crate) fn name(variant: impl Serialize) -> String {
     let value = serde_json::to_value(variant).unwrap_or_default();
     value.as_str().unwrap_or_default().to_owned()
 }

@@ -1,0 +1,104 @@
+//! Step 1: whether an event can be judged, and whether it should be.
+
+use std::collections::HashSet;
+
+use umpire_contracts::{Cause, ConflictEvent, Side, VERSION};
+use umpire_git::ObjectId;
+use umpire_model::{Account, Budget, WhenExhausted};
+
+use crate::stop::Stop;
+use crate::{JudgeConfig, Request};
+
+/// Why the event is malformed, in words that quote none of its content.
+pub(crate) fn check(event: &ConflictEvent) -> Result<(), String> {
+    if event.v != VERSION {
+        return Err(format!("`v` is {}, and only {VERSION} is known", event.v));
+    }
+    for (field, value) in [("id", &event.id), ("mr", &event.mr)] {
+        if value.is_empty() {
+            return Err(format!("`{field}` is empty"));
+        }
+    }
+    match (&event.files, &event.changed_paths) {
+        (Some(files), Some(_)) if files.is_empty() => Err("`files` is empty".to_owned()),
+        (Some(files), Some(changed)) => {
+            check_paths("files", files.iter().map(|file| &file.path))?;
+            check_paths("changed_paths", changed)?;
+            let mut seen = HashSet::new();
+            match files.iter().position(|file| !seen.insert(&file.path)) {
+                Some(at) => Err(format!("`files[{at}]` repeats an earlier path")),
+                None => Ok(()),
+            }
+        }
+        (Some(_), None) => Err("`files` needs `changed_paths` beside it".to_owned()),
+        (None, Some(_)) => Err("`changed_paths` needs `files` beside it".to_owned()),
+        // An event that will be skipped has no use for commits.
+        (None, None) if skip(event).is_some() => Ok(()),
+        (None, None) => Side::BOTH
+            .into_iter()
+            .try_for_each(|side| commit(event, side).map(drop)),
+    }
+}
+
+pub(crate) fn commit(event: &ConflictEvent, side: Side) -> Result<ObjectId, String> {
+    let parent = match side {
+        Side::Target => &event.target,
+        Side::Source => &event.source,
+    };
+    let id = parent.commit.as_deref().and_then(|hex| hex.parse().ok());
+    id.ok_or_else(|| format!("`{side}.commit` must be a full commit id in hex"))
+}
+
+/// Why the queue should go on as if Umpire were not there.
+pub(crate) fn skip(event: &ConflictEvent) -> Option<&'static str> {
+    let agent = event
+        .source
+        .agent
+        .as_deref()
+        .filter(|name| !name.is_empty());
+    if !event.status.eq_ignore_ascii_case("conflicted") {
+        Some("the status is not `conflicted`")
+    } else if agent.is_some() && agent == event.target.agent.as_deref() {
+        Some("one agent wrote both sides")
+    } else {
+        None
+    }
+}
+
+/// Stops a merge request that would otherwise go round for ever.
+pub(crate) fn no_loop(request: Request, config: &JudgeConfig) -> Result<(), Stop> {
+    if request.failed_before {
+        let detail = "an earlier candidate for this same source failed its tests";
+        return Err(Stop::new(Cause::TestsFailed, detail));
+    }
+    if request.earlier_candidates >= config.max_candidates {
+        let detail = format!(
+            "the merge request has had {} candidates, and judge.max_candidates = {}",
+            request.earlier_candidates, config.max_candidates
+        );
+        return Err(Stop::new(Cause::TooManyCandidates, detail));
+    }
+    Ok(())
+}
+
+pub(crate) async fn solvent(budget: &dyn Budget, account: &Account) -> Result<(), Stop> {
+    if budget.config().when_exhausted == WhenExhausted::RulesOnly {
+        return Ok(());
+    }
+    let checked = budget.check(account).await;
+    checked.map_err(|error| Stop::new(Cause::BudgetExhausted, error.to_string()))
+}
+
+fn check_paths<'a>(field: &str, paths: impl IntoIterator<Item = &'a String>) -> Result<(), String> {
+    let is_plain = |path: &String| {
+        let is_special = |name: &str| name == ".." || name.eq_ignore_ascii_case(".git");
+        !path.is_empty()
+            && !path.starts_with('/')
+            && !path.contains('\0')
+            && !path.split(['/', '\\']).any(is_special)
+    };
+    match paths.into_iter().position(|path| !is_plain(path)) {
+        Some(at) => Err(format!("`{field}[{at}]` is not a path inside a repository")),
+        None => Ok(()),
+    }
+}

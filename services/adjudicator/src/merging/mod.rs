@@ -1,0 +1,90 @@
+//! Steps 2, 3 and 9, for a merge in a repository or for one sent inline: the gate, the hunks and,
+//! once they are resolved, the candidate.
+
+mod attributes;
+mod generated;
+mod inline;
+mod repository;
+
+use bstr::{BString, ByteSlice};
+use umpire_contracts::{Candidate, Cause, Sides};
+use umpire_gate::Gate;
+use umpire_git::NewFile;
+
+pub(crate) use inline::InlineMerge;
+pub(crate) use repository::RepositoryMerge;
+
+use crate::Limits;
+use crate::judge::ConflictedFile;
+use crate::stop::Stop;
+use crate::trees::Trees;
+
+/// A merge that has passed the path gate.
+pub(crate) trait Merging: Send {
+    /// Runs the whole-tree checks on the merge with these files resolved, and proposes it.
+    fn conclude(&self, resolved: Vec<NewFile>) -> Result<Candidate, Stop>;
+}
+
+/// A merge, and its files that git could not finish.
+pub(crate) type Opened = (Box<dyn Merging>, Vec<ConflictedFile>);
+
+/// Step 8.
+fn check_whole_tree(_trees: &dyn Trees, _limits: &Limits) -> Result<(), Stop> {
+    Ok(())
+}
+
+fn pass_gate(gate: &Gate, paths: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Result<(), Stop> {
+    match &gate.protected(paths)[..] {
+        [] => Ok(()),
+        protected => Err(gated(protected)),
+    }
+}
+
+fn gated(paths: &[BString]) -> Stop {
+    Stop::at(Cause::PathGated, paths, "protected, so nothing was read")
+}
+
+fn unsupported(kind: &str, paths: &[BString]) -> Stop {
+    let detail = format!("a {kind} conflict, which is not text against text");
+    Stop::at(Cause::UnsupportedConflict, paths, detail)
+}
+
+fn withheld(path: &[u8], what: &str) -> Stop {
+    Stop::in_file(
+        Cause::SensitiveContent,
+        path,
+        format!("it holds {what}, so it is not shown"),
+    )
+}
+
+/// Stops if `text`, from the file at `path`, may not be shown or sent.
+pub(crate) fn fit_to_show(path: &[u8], text: &[u8]) -> Result<(), Stop> {
+    umpire_gate::sensitive(text).map_or(Ok(()), |what| Err(withheld(path, what)))
+}
+
+/// A file's hunks, from the three blobs and what git made of them.
+fn conflicted(path: BString, blobs: Sides<Vec<u8>>, marked: &[u8]) -> Result<ConflictedFile, Stop> {
+    let texts = blobs.each_ref().map(|blob| blob.as_slice());
+    if let Some(what) = texts
+        .into_array()
+        .into_iter()
+        .find_map(umpire_gate::marked_never_surface)
+    {
+        return Err(withheld(&path, what));
+    }
+    generated::by_name(&path)?;
+    generated::by_header(&path, texts)?;
+    let Some(segments) = umpire_git::segments(marked, texts) else {
+        let detail = "its content cannot be told from conflict markers";
+        return Err(Stop::in_file(
+            Cause::UnsupportedConflict,
+            path.as_bytes(),
+            detail,
+        ));
+    };
+    Ok(ConflictedFile {
+        path,
+        blobs,
+        segments,
+    })
+}

@@ -1,0 +1,57 @@
+//! A repository's own `.umpire.toml`.
+
+use serde::Deserialize;
+use umpire_gate::{Gate, POLICY_FILE, Pass};
+use umpire_git::{ObjectId, Scratch};
+
+const MAX_BYTES: u64 = 1 << 20;
+
+/// Sections that this version does not know are left alone, as the file outlives any one worker.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Policy {
+    pub gate: GateAdditions,
+}
+
+/// A misspelt key would leave paths open, so it is an error.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GateAdditions {
+    pub protect: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum PolicyError {
+    #[error(transparent)]
+    Git(#[from] umpire_git::Error),
+    #[error("{POLICY_FILE} cannot be read, so the protected paths are unknown: {0}")]
+    Invalid(String),
+}
+
+impl Policy {
+    /// The policy as `commit` has it. For a merge that is the target, never the source.
+    pub fn at(scratch: &Scratch, commit: &ObjectId) -> Result<Policy, PolicyError> {
+        let pass = Pass::policy_file();
+        match scratch.read(commit, pass, MAX_BYTES)? {
+            Some(bytes) => Policy::parse(&bytes),
+            None if scratch.entry(commit, pass.path())?.is_none() => Ok(Policy::default()),
+            None => Err(PolicyError::Invalid("it is not a regular file".to_owned())),
+        }
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Policy, PolicyError> {
+        let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+        toml::from_str(&text).map_err(|error| {
+            // The error's own text would quote the file, which is gated.
+            let before = text.bytes().take(error.span().map_or(0, |span| span.start));
+            let line = before.filter(|&byte| byte == b'\n').count() + 1;
+            PolicyError::Invalid(format!("line {line}: {}", error.message()))
+        })
+    }
+
+    /// The operator's gate with this repository's additions.
+    pub fn tighten(&self, gate: &Gate) -> Result<Gate, PolicyError> {
+        let added = gate.with(self.gate.protect.iter().map(String::as_str));
+        added.map_err(|error| PolicyError::Invalid(error.to_string()))
+    }
+}

@@ -1,0 +1,114 @@
+//! What the operator sets for the adjudicator.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Deserialize;
+use umpire_gate::Gate;
+use umpire_git::Workplace;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub gate: Gate,
+    /// The repositories that have a gate of their own, by name.
+    pub gates: HashMap<String, Gate>,
+    pub judge: JudgeConfig,
+    pub limits: Limits,
+    /// Where scratch repositories are made.
+    pub scratch: PathBuf,
+}
+
+/// The `[judge]` section of the configuration.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct JudgeConfig {
+    pub confirm: Confirm,
+    /// A merge request that has had this many candidates gets no more.
+    pub max_candidates: usize,
+}
+
+/// Whether the model has to agree with what a rule decides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Confirm {
+    #[default]
+    Never,
+    Always,
+}
+
+/// The `[limits]` section of the configuration. A merge past one escalates as `too_large`.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    /// Conflicted files in one merge request, or files in an inline event.
+    pub files: usize,
+    pub file_bytes: u64,
+    /// Hunks in one merge request.
+    pub hunks: usize,
+    /// The depth of a file's syntax.
+    pub nesting: usize,
+    /// For one version of one file.
+    #[serde(with = "humantime_serde")]
+    pub parse_time: Duration,
+    /// For one run of git.
+    #[serde(with = "humantime_serde")]
+    pub git_time: Duration,
+}
+
+impl Settings {
+    /// The default limits and rules behind `gate`.
+    pub fn new(gate: Gate) -> Settings {
+        Settings {
+            gate,
+            gates: HashMap::new(),
+            judge: JudgeConfig::default(),
+            limits: Limits::default(),
+            scratch: Workplace::default().folder,
+        }
+    }
+
+    /// The operator's gate for a repository, before the repository adds to it.
+    pub fn gate_for(&self, repo: &str) -> &Gate {
+        self.gates.get(repo).unwrap_or(&self.gate)
+    }
+
+    pub fn workplace(&self) -> Workplace {
+        Workplace {
+            folder: self.scratch.clone(),
+            timeout: self.limits.git_time,
+        }
+    }
+}
+
+impl Limits {
+    pub fn syntax(&self) -> umpire_syntax::Limits {
+        umpire_syntax::Limits {
+            parse_time: self.parse_time,
+            nesting: self.nesting,
+        }
+    }
+}
+
+impl Default for JudgeConfig {
+    fn default() -> Self {
+        JudgeConfig {
+            confirm: Confirm::default(),
+            max_candidates: 5,
+        }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        let syntax = umpire_syntax::Limits::default();
+        Limits {
+            files: 200,
+            file_bytes: 4 << 20,
+            hunks: 1000,
+            nesting: syntax.nesting,
+            parse_time: syntax.parse_time,
+            git_time: Workplace::default().timeout,
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Why a merge request escalates, and the sentences that say so.
+
+use std::fmt::Display;
+
+use bstr::{BString, ByteSlice};
+use itertools::Itertools;
+use umpire_contracts::{Cause, Escalation};
+use umpire_syntax::ParseError;
+
+use crate::trees::{Finding, TreeError};
+
+/// The most paths that an escalation lists, and that its sentence names.
+const LISTED: usize = 100;
+const NAMED: usize = 3;
+
+/// Ends the work on a merge request.
+#[derive(Clone, Debug)]
+pub(crate) struct Stop {
+    cause: Cause,
+    detail: String,
+    paths: Vec<BString>,
+}
+
+impl Stop {
+    pub(crate) fn new(cause: Cause, detail: impl Into<String>) -> Stop {
+        Stop {
+            cause,
+            detail: detail.into(),
+            paths: Vec::new(),
+        }
+    }
+
+    /// A stop that these paths are at fault for. The sentence starts with them.
+    pub(crate) fn at(cause: Cause, paths: &[BString], detail: impl Display) -> Stop {
+        let named = paths.iter().take(NAMED).join(", ");
+        let detail = match paths.len() {
+            0 => detail.to_string(),
+            count if count > NAMED => format!("{named} and {} more: {detail}", count - NAMED),
+            _ => format!("{named}: {detail}"),
+        };
+        let paths = paths.iter().take(LISTED).cloned().collect();
+        Stop {
+            cause,
+            detail,
+            paths,
+        }
+    }
+
+    pub(crate) fn in_file(cause: Cause, path: &[u8], detail: impl Display) -> Stop {
+        Stop::at(cause, &[path.into()], detail)
+    }
+
+    /// The same stop, told of the file that was being read.
+    pub(crate) fn about(self, path: &[u8]) -> Stop {
+        Stop::in_file(self.cause, path, self.detail)
+    }
+
+    pub(crate) fn past_limit(what: &str, count: usize, limit: usize) -> Result<(), Stop> {
+        if count <= limit {
+            return Ok(());
+        }
+        let detail = format!("the merge has {count} {what}, more than limits.{what} = {limit}");
+        Err(Stop::new(Cause::TooLarge, detail))
+    }
+}
+
+impl From<Stop> for Escalation {
+    fn from(stop: Stop) -> Escalation {
+        // A detail may quote code or a test's output.
+        let detail = match umpire_gate::sensitive(stop.detail.as_bytes()) {
+            Some(what) => format!("the detail is withheld, as it holds {what}"),
+            None => stop.detail,
+        };
+        Escalation {
+            cause: stop.cause,
+            detail,
+            next: next_step(stop.cause).to_owned(),
+            paths: (stop.paths.iter())
+                .map(|path| path.to_str_lossy().into_owned())
+                .collect(),
+        }
+    }
+}
+
+impl From<umpire_git::Error> for Stop {
+    fn from(error: umpire_git::Error) -> Stop {
+        use umpire_git::Error::{TooLarge, TooMuchOutput, TooSlow};
+        let cause = match error {
+            TooLarge { .. } | TooMuchOutput { .. } | TooSlow { .. } => Cause::TooLarge,
+            _ => Cause::RepositoryUnavailable,
+        };
+        Stop::new(cause, error.to_string())
+    }
+}
+
+impl From<ParseError> for Stop {
+    fn from(error: ParseError) -> Stop {
+        Stop::new(Cause::TooLarge, error.to_string())
+    }
+}
+
+impl From<TreeError> for Stop {
+    fn from(error: TreeError) -> Stop {
+        match error {
+            TreeError::Git(error) => error.into(),
+            TreeError::Parse(error) => error.into(),
+        }
+    }
+}
+
+impl From<Finding> for Stop {
+    fn from(Finding { detail, paths }: Finding) -> Stop {
+        let cause = Cause::SemanticConflict;
+        Stop {
+            cause,
+            detail,
+            paths,
+        }
+    }
+}
+
+fn next_step(cause: Cause) -> &'static str {
+    match cause {
+        Cause::PathGated => {
+            "Have a maintainer merge this request, or move the protected files to a request of their own."
+        }
+        Cause::SensitiveContent => {
+            "Have a maintainer resolve the conflict. If it is a real secret, revoke it and take it out of the branch."
+        }
+        Cause::Clash => {
+            "Rebase onto the target, settle the clashing hunk with the other side's author, and submit again."
+        }
+        Cause::Uncertain => "Rebase onto the target, resolve the hunk yourself, and submit again.",
+        Cause::SemanticConflict => {
+            "Rebase onto the target, fit your change to what the detail names, run the tests, and submit again."
+        }
+        Cause::UnsupportedConflict => {
+            "Rebase onto the target, decide what becomes of these paths, and submit again."
+        }
+        Cause::GeneratedFile => {
+            "Rebase onto the target, generate these files again with their own tool, and submit again."
+        }
+        Cause::TooLarge => {
+            "Rebase onto the target and resolve it yourself, split the request, or ask the operator to raise the limit."
+        }
+        Cause::NoModel => {
+            "Rebase onto the target and resolve the undecided hunks yourself, or configure a model to judge them."
+        }
+        Cause::ModelUnavailable => {
+            "Submit again under a new id once the model answers, or rebase onto the target and resolve it yourself."
+        }
+        Cause::BudgetExhausted => {
+            "Rebase onto the target and resolve it yourself, or ask the operator for more budget and submit again."
+        }
+        Cause::RepositoryUnavailable => {
+            "Check that both commits are pushed and that the worker knows the repository, then submit again under a new id."
+        }
+        Cause::TestsFailed => {
+            "Rebase onto the target, resolve the conflict so that the tests pass, and submit again."
+        }
+        Cause::TooManyCandidates => {
+            "Rebase onto the target and resolve it yourself; this request gets no more candidates."
+        }
+        Cause::WorkerFailed => {
+            "Rebase onto the target and resolve it yourself, and show this outcome to the operator."
+        }
+    }
+}
