@@ -71,7 +71,7 @@ impl Default for ModelConfig {
             timeout: Duration::from_secs(120),
             retries: 2,
             retry_wait: Duration::from_millis(500),
-            cooldown: Duration::from_secs(15),
+            cooldown: Duration::from_secs(10),
             concurrency: const { NonZeroU32::new(8).expect("8 is not zero") },
             requests_per_minute: None,
             tokens_per_minute: None,

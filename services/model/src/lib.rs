@@ -1,11 +1,25 @@
 //! Model providers, retries, pacing, budgets and recorded answers.
 
+mod batch;
+mod breaker;
 mod budget;
 mod cache;
+mod client;
 mod config;
+mod exchange;
+mod http;
+mod pace;
+mod providers;
+mod recorded;
+mod retry;
 
+pub use batch::{Answers, AnswersError, Transcript};
 pub use budget::{
     Account, Budget, BudgetConfig, BudgetError, MemoryBudget, Meter, Reservation, WhenExhausted,
 };
 pub use cache::{Cache, MemoryCache};
+pub use client::Client;
 pub use config::{LimitField, ModelConfig, Provider};
+pub use exchange::{Model, ModelError, Prompt, Response};
+pub use http::SetupError;
+pub use recorded::Recorded;

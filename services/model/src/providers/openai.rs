@@ -1,0 +1,76 @@
+//! Chat completions, as OpenAI, vLLM, llama.cpp and most gateways speak them.
+
+use serde_json::{Value, json};
+use umpire_contracts::Tokens;
+
+use super::{Protocol, finished, reported};
+use crate::{LimitField, ModelConfig, ModelError, Prompt};
+
+pub(super) struct OpenAi;
+
+impl Protocol for OpenAi {
+    fn default_url(&self) -> &'static str {
+        "https://api.openai.com/v1"
+    }
+
+    fn key_variable(&self) -> &'static str {
+        "OPENAI_API_KEY"
+    }
+
+    fn path(&self, given: &str) -> String {
+        match given.trim_end_matches("/chat/completions") {
+            "" => "/v1/chat/completions".to_owned(),
+            base => format!("{base}/chat/completions"),
+        }
+    }
+
+    fn request(&self, config: &ModelConfig, prompt: &Prompt) -> Value {
+        let mut body = json!({
+            "model": config.name,
+            "messages": [
+                {"role": "system", "content": prompt.system},
+                {"role": "user", "content": prompt.user},
+            ],
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": "verdict", "strict": true, "schema": prompt.schema},
+            },
+        });
+        body[limit_field(config)] = config.max_output_tokens.into();
+        if let Some(temperature) = config.temperature {
+            body["temperature"] = temperature.into();
+        }
+        if let Some(effort) = &config.reasoning_effort {
+            body["reasoning_effort"] = effort.as_str().into();
+        }
+        body
+    }
+
+    fn text(&self, reply: &Value) -> Result<String, ModelError> {
+        let choice = &reply["choices"][0];
+        let refusal = choice["message"]["refusal"].as_str();
+        let ending = match refusal {
+            Some(words) if !words.is_empty() => &json!("refusal"),
+            _ => &choice["finish_reason"],
+        };
+        finished(&choice["message"]["content"], ending, "stop")
+    }
+
+    fn usage(&self, reply: &Value) -> Option<Tokens> {
+        let count = |name: &str| reply["usage"][name].as_u64();
+        reported(count("prompt_tokens"), count("completion_tokens"))
+    }
+}
+
+/// OpenAI's reasoning models refuse the old name, and local servers ignore the new one.
+fn limit_field(config: &ModelConfig) -> &'static str {
+    let is_openai = config
+        .url
+        .as_ref()
+        .is_none_or(|url| url.contains(".openai."));
+    match config.limit_field {
+        Some(LimitField::MaxCompletionTokens) => "max_completion_tokens",
+        None if is_openai => "max_completion_tokens",
+        Some(LimitField::MaxTokens) | None => "max_tokens",
+    }
+}
