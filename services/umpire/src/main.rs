@@ -4,6 +4,7 @@ mod commands;
 mod config;
 #[allow(dead_code)]
 mod logging;
+mod model_setup;
 mod report;
 #[allow(dead_code)]
 mod service;

@@ -1,39 +1,256 @@
-//! Step 7: putting a hunk to the model.
+//! Step 7: a model picks among a hunk's surviving options, and must say why.
+
+mod elsewhere;
+mod prompts;
+mod reason;
+mod reply;
+mod show;
+mod view;
+
+use std::sync::Arc;
 
 use bstr::BStr;
 use umpire_contracts::{Cause, Parent, Sides, Tokens};
-use umpire_model::Account;
+use umpire_model::{Account, BudgetError, Cache, Model, ModelError, Prompt, Response, Transcript};
+
+pub use prompts::{PromptError, Prompts};
 
 use crate::judge::Hunk;
+use view::View;
 
-pub enum Asker {}
+/// Puts hunks to the configured models. Clones share their limits and cache.
+#[derive(Clone)]
+pub struct Asker {
+    prompts: Arc<Prompts>,
+    model: Arc<dyn Model>,
+    second: Option<Arc<dyn Model>>,
+    cache: Option<Arc<dyn Cache>>,
+    transcript: Option<Arc<Transcript>>,
+}
 
+/// One hunk, with what is known about it.
+#[derive(Clone, Copy)]
 pub struct Question<'a> {
     pub path: &'a BStr,
     pub hunk: &'a Hunk,
+    /// The three whole files.
     pub blobs: &'a Sides<Vec<u8>>,
     pub target: &'a Parent,
     pub source: &'a Parent,
     pub account: &'a Account,
 }
 
+#[derive(Clone, Debug)]
 pub struct Answer {
     pub decision: Decision,
     pub tokens: Tokens,
+    /// The model that was asked, and the second one after a `+`.
     pub model: Option<String>,
+    /// The name and digest of the prompt files.
     pub prompt: Option<String>,
     pub warnings: Vec<String>,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Decision {
-    Chosen { option: usize, reason: String },
-    Clash { reason: String },
-    Doubt { cause: Cause, detail: String },
+    /// `option` is an index into [`Hunk::options`], and is never a struck one.
+    Chosen {
+        option: usize,
+        reason: String,
+    },
+    Clash {
+        reason: String,
+    },
+    /// There is no usable answer, so the hunk escalates.
+    Doubt {
+        cause: Cause,
+        detail: String,
+    },
+    /// The question went to the questions file. Go on, so that one pass collects them all.
     Unanswered,
 }
 
 impl Asker {
-    pub async fn ask(&self, _question: Question<'_>) -> Answer {
-        match *self {}
+    pub fn new(prompts: Prompts, model: Arc<dyn Model>) -> Asker {
+        Asker {
+            prompts: Arc::new(prompts),
+            model,
+            second: None,
+            cache: None,
+            transcript: None,
+        }
+    }
+
+    /// Accepts a hunk only if `second`, asked on its own, makes the same choice.
+    pub fn with_second(mut self, second: Option<Arc<dyn Model>>) -> Asker {
+        self.second = second;
+        self
+    }
+
+    pub fn with_cache(mut self, cache: Option<Arc<dyn Cache>>) -> Asker {
+        self.cache = cache;
+        self
+    }
+
+    /// Adds the first model's replies to `transcript`.
+    pub fn with_transcript(mut self, transcript: Arc<Transcript>) -> Asker {
+        self.transcript = Some(transcript);
+        self
+    }
+
+    /// The first model's name.
+    pub fn model_name(&self) -> &str {
+        self.model.name()
+    }
+
+    pub async fn ask(&self, question: Question<'_>) -> Answer {
+        let mut answer = Answer {
+            decision: Decision::Unanswered,
+            tokens: Tokens::default(),
+            model: None,
+            prompt: None,
+            warnings: Vec::new(),
+        };
+        answer.decision = match self.prompt(question) {
+            Ok(prompt) => self.decide(question, &prompt, &mut answer).await,
+            Err(doubt) => doubt,
+        };
+        answer
+    }
+
+    fn prompt(&self, question: Question<'_>) -> Result<Prompt, Decision> {
+        let refuse_if_sensitive = |text: &[u8]| match umpire_gate::sensitive(text) {
+            Some(what) => Err(Decision::doubt(
+                Cause::SensitiveContent,
+                format!("the hunk, or what describes it, holds {what}"),
+            )),
+            None => Ok(()),
+        };
+        // Showing a text cuts and prefixes its lines, which could hide a secret from the scan.
+        question.texts().try_for_each(refuse_if_sensitive)?;
+        let user = self.prompts.render(&View::of(question));
+        let user = user.map_err(|error| Decision::doubt(Cause::ModelUnavailable, error))?;
+        refuse_if_sensitive(user.as_bytes())?;
+        Ok(Prompt {
+            system: self.prompts.system().to_owned(),
+            user,
+            schema: reply::schema(question.hunk),
+        })
+    }
+
+    async fn decide(
+        &self,
+        question: Question<'_>,
+        prompt: &Prompt,
+        answer: &mut Answer,
+    ) -> Decision {
+        let name = self.model.name();
+        answer.model = Some(name.to_owned());
+        answer.prompt = Some(self.prompts.name().to_owned());
+        let (first, response) = self.consult(&*self.model, question, prompt).await;
+        if let (Some(transcript), Ok(text)) = (&self.transcript, &response.text) {
+            transcript.add(prompt, name, text, response.tokens);
+        }
+        answer.charge(response);
+        let (Decision::Chosen { option, .. }, Some(second)) = (&first, &self.second) else {
+            return first;
+        };
+
+        answer.model = Some(format!("{name} + {}", second.name()));
+        let (opinion, response) = self.consult(&**second, question, prompt).await;
+        answer.charge(response);
+        let options = &question.hunk.options;
+        let disagreement = |choice: &str, reason: &str| {
+            let first = &options[*option].name;
+            let detail = format!("one model chose `{first}` and the second `{choice}`: {reason}");
+            Decision::doubt(Cause::Uncertain, detail)
+        };
+        match opinion {
+            Decision::Chosen { option: same, .. } if same == *option => first,
+            Decision::Chosen { option, reason } => disagreement(&options[option].name, &reason),
+            Decision::Clash { reason } => disagreement("none", &reason),
+            Decision::Doubt { cause, detail } => {
+                Decision::doubt(cause, format!("the second model: {detail}"))
+            }
+            Decision::Unanswered => Decision::Unanswered,
+        }
+    }
+
+    /// One model's decision. A cached reply is checked like a fresh one; doubt is never cached.
+    async fn consult(
+        &self,
+        model: &dyn Model,
+        question: Question<'_>,
+        prompt: &Prompt,
+    ) -> (Decision, Response) {
+        let key = model.identity().map(|identity| prompt.cache_key(identity));
+        let shelf = self.cache.as_ref().zip(key);
+        if let Some((cache, key)) = &shelf
+            && let Some(text) = cache.get(key).await
+            && let Ok(decision) = reply::read(&text, question, prompt)
+        {
+            return (decision, Response::free(Ok(text)));
+        }
+        let response = model.complete(prompt, question.account).await;
+        let decision = match &response.text {
+            Ok(text) => match reply::read(text, question, prompt) {
+                Ok(decision) => {
+                    if let Some((cache, key)) = &shelf {
+                        cache.put(key, text).await;
+                    }
+                    decision
+                }
+                Err(flaw) => Decision::doubt(Cause::Uncertain, flaw),
+            },
+            Err(error) => Decision::of_error(error),
+        };
+        (decision, response)
+    }
+}
+
+impl<'a> Question<'a> {
+    /// Every text that is shown whatever it holds.
+    fn texts(self) -> impl Iterator<Item = &'a [u8]> {
+        let hunk = self.hunk;
+        let around = [&hunk.before, &hunk.after];
+        let options = hunk.surviving().map(|(_, option)| &option.text);
+        let code = hunk.sides.each_ref().into_array().into_iter();
+        let code = code.chain(around).chain(options).map(Vec::as_slice);
+        let words = [&self.target.intent, &self.source.intent, &hunk.symbol];
+        code.chain(words.into_iter().flatten().map(String::as_bytes))
+    }
+}
+
+impl Answer {
+    fn charge(&mut self, response: Response) {
+        self.tokens += response.tokens;
+        for warning in response.warnings {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+    }
+}
+
+impl Decision {
+    fn doubt(cause: Cause, detail: impl ToString) -> Decision {
+        Decision::Doubt {
+            cause,
+            detail: detail.to_string(),
+        }
+    }
+
+    fn of_error(error: &ModelError) -> Decision {
+        let cause = match error {
+            ModelError::Deferred => return Decision::Unanswered,
+            ModelError::NotRecorded => Cause::NoModel,
+            ModelError::Budget(BudgetError::Exhausted(_)) => Cause::BudgetExhausted,
+            ModelError::Budget(BudgetError::Unavailable(_)) | ModelError::Unavailable(_) => {
+                Cause::ModelUnavailable
+            }
+            ModelError::TooLarge(_) => Cause::TooLarge,
+            ModelError::Unusable(_) => Cause::Uncertain,
+        };
+        Decision::doubt(cause, error)
     }
 }

@@ -11,6 +11,7 @@ use umpire_git::{ObjectId, Repository};
 use umpire_model::MemoryBudget;
 
 use crate::config::Config;
+use crate::model_setup::{self, ModelFlags};
 use crate::service::{Format, lines};
 use crate::{report, wiring};
 
@@ -27,6 +28,8 @@ pub(crate) struct Args {
     source: String,
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    model: ModelFlags,
 }
 
 impl Args {
@@ -47,11 +50,12 @@ impl Args {
             files: None,
             changed_paths: None,
         };
+        let budget = Arc::new(MemoryBudget::new(config.budget.clone()));
         let adjudicator = Adjudicator {
             settings: Arc::new(wiring::settings(&config)?),
             repositories: Arc::new(repository),
-            budget: Arc::new(MemoryBudget::new(config.budget.clone())),
-            asker: None,
+            asker: model_setup::asker(&config, &self.model, budget.clone(), None)?,
+            budget,
         };
         let request = Request {
             delivery: Delivery::Objects,
