@@ -45,6 +45,8 @@ pub struct Definition {
     pub signature: String,
     /// What a caller passes, without the receiver. `None` where that is not stated.
     pub parameters: Option<Vec<Parameter>>,
+    /// The type that a function returns, without spaces. Empty where none is written.
+    pub result: String,
     /// The type of a variable or field, where it is written or constructed on the spot.
     pub type_name: Option<String>,
     /// What can set it apart from another of the same name: attributes, decorators, the conditions

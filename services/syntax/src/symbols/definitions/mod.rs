@@ -1,6 +1,7 @@
 //! Definitions.
 
 mod parameters;
+mod types;
 
 use std::ops::Range;
 
@@ -74,6 +75,7 @@ impl<'a> Walk<'a> {
             is_declaration: false,
             signature: String::new(),
             parameters: None,
+            result: String::new(),
             type_name: None,
             guard: String::new(),
             supertypes: Vec::new(),
@@ -219,6 +221,9 @@ impl<'a> Walk<'a> {
         if matches!(kind, Kind::Function | Kind::Macro | Kind::Type) {
             definition.parameters = self.parameters(declarator.unwrap_or(callable), &definition);
         }
+        if kind == Kind::Function {
+            definition.result = self.result(callable);
+        }
         if let Some(attributes) = self.above(1).and_then(|frame| frame.attributes.as_ref()) {
             let above = &self.file[attributes.start..definition.range.start];
             let lines = above.iter().filter(|&&byte| byte == b'\n').count() as u32;
@@ -347,48 +352,6 @@ impl<'a> Walk<'a> {
             _ => {}
         }
         text::squeezed(&parts.concat())
-    }
-
-    fn type_of(&self, node: Node<'a>, whole: Node<'a>) -> Option<String> {
-        let parent = self.above(1).filter(|frame| frame.rule.is_wrapper);
-        let holders = [node, whole]
-            .into_iter()
-            .chain(parent.map(|frame| frame.node));
-        let mut written = holders.filter_map(|holder| holder.child_by_field_name("type"));
-        let written = written
-            .next()
-            .and_then(|written| text::head_type(&self.text(written)));
-        written.or_else(|| self.constructed(value_of(node)?))
-    }
-
-    /// `Cart` for `Cart()`, `new Cart()`, `&Cart{}`, `Cart::new()`, `Cart.new` and `NewCart()`.
-    fn constructed(&self, mut value: Node<'a>) -> Option<String> {
-        while matches!(
-            value.kind(),
-            "expression_list" | "unary_expression" | "try_expression" | "reference_expression"
-        ) && value.named_child_count() == 1
-        {
-            value = value.named_child(0)?;
-        }
-        let (callee, arguments) = self.table.rule(value).call?;
-        let start = match self.language {
-            Language::Ruby | Language::Java if callee != "type" => value.start_byte(),
-            _ => value.child_by_field_name(callee)?.start_byte(),
-        };
-        let end = value.child_by_field_name(callee)?.end_byte();
-        let written = text::between(self.file, start..end);
-        let mut path = text::path(written.split('<').next()?)?;
-        let last = path.pop()?;
-        let is_call = callee == "function" && arguments == "arguments";
-        match last.as_str() {
-            "new" | "default" => path.pop(),
-            _ if is_call && self.language == Language::Go => {
-                last.strip_prefix("New").map(Into::into)
-            }
-            _ if is_call && self.language != Language::Python => None,
-            _ => Some(last),
-        }
-        .filter(|name| text::is_capitalised(name) || callee == "type")
     }
 }
 

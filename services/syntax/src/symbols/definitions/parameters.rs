@@ -63,6 +63,22 @@ impl<'a> Walk<'a> {
         Some(parameters)
     }
 
+    pub(super) fn result(&self, function: Node<'a>) -> String {
+        let fields = ["return_type", "result", "returns", "type"];
+        let Some(result) = fields.iter().find_map(|f| function.child_by_field_name(f)) else {
+            return String::new();
+        };
+        if result.kind() != "parameter_list" {
+            return text::squeezed(self.text(result).trim_start_matches(':'));
+        }
+        // Go's results may have names, which are nothing to a caller.
+        let items = children_at(result, "").into_iter();
+        let types = items.filter(|item| !item.is_extra()).flat_map(|item| {
+            vec![self.type_text(item); children_at(item, "name").len().max(1)]
+        });
+        types.collect::<Vec<_>>().join(",")
+    }
+
     fn need(&self, item: Node<'a>, written: &str) -> Need {
         let kind = item.kind();
         let has = |token| item.children(&mut item.walk()).any(|c| c.kind() == token);
