@@ -16,3 +16,4 @@ pub mod trees;
 
 pub use driver::{Adjudicator, Delivery, Repositories, Request};
 pub use settings::{Confirm, JudgeConfig, Limits, Settings};
+pub mod whole_tree;

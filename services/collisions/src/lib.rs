@@ -1,3 +1,4 @@
 //! The collision ladder, the radar's join and path claims.
 
+pub mod names;
 pub mod paths;

@@ -131,7 +131,7 @@ impl<'a> Walk<'a> {
             self.taken.extend(name.map(|name| name.id()));
             let name = name.map(|name| self.text(name));
             self.found.package = self.found.package.take().or(name);
-            return node.child_by_field_name("body").is_some();
+            return self.language == Language::CSharp;
         }
         if rule.is_import && self.import(node) {
             return false;

@@ -250,10 +250,14 @@ impl<'a> Walk<'a> {
         // A prototype's parameters end with it. A function's go on into its body.
         if definition.kind == Kind::Parameter
             && matches!(self.language, Language::C | Language::Cpp)
-            && self
-                .above(2)
-                .is_some_and(|list| list.inside.scope.start == 0)
             && let Some(owner) = self.above(2)
+            && self
+                .path
+                .iter()
+                .rev()
+                .skip(2)
+                .find(|frame| !frame.node.kind().ends_with("declarator"))
+                .is_some_and(|frame| !frame.rule.is_scope)
         {
             definition.scope = owner.node.byte_range();
         }

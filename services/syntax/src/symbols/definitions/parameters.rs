@@ -73,9 +73,9 @@ impl<'a> Walk<'a> {
         }
         // Go's results may have names, which are nothing to a caller.
         let items = children_at(result, "").into_iter();
-        let types = items.filter(|item| !item.is_extra()).flat_map(|item| {
-            vec![self.type_text(item); children_at(item, "name").len().max(1)]
-        });
+        let types = items
+            .filter(|item| !item.is_extra())
+            .flat_map(|item| vec![self.type_text(item); children_at(item, "name").len().max(1)]);
         types.collect::<Vec<_>>().join(",")
     }
 

@@ -1,0 +1,330 @@
+//! Whether a use means a definition.
+
+use umpire_syntax::Language;
+use umpire_syntax::symbols::{Definition, Import, Imported, Kind, Owner};
+
+use super::{Defined, File, Use, family, folder};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Link {
+    None,
+    /// The files are tied, but through a package's re-export or a value whose type is not written.
+    Likely,
+    Sure,
+}
+
+impl Link {
+    pub(super) fn sure_if(holds: bool) -> Link {
+        if holds { Link::Sure } else { Link::None }
+    }
+
+    pub(super) fn likely_if(holds: bool) -> Link {
+        if holds { Link::Likely } else { Link::None }
+    }
+}
+
+impl<'a> Use<'a> {
+    pub fn link(self, to: Defined<'_>) -> Link {
+        let comparable = family(self.file.language()) == family(to.file.language())
+            && self.original_name() == to.definition.name
+            && (self.file.path == to.file.path || is_exported(to));
+        if !comparable {
+            return Link::None;
+        }
+        match &self.reference.owner {
+            Owner::Nothing => self.bare(to),
+            Owner::This => self.own_member(to),
+            Owner::Path(path) => self.through(path, to),
+            Owner::Expression => self.unknown_member(to),
+        }
+    }
+
+    fn binding(self, name: &str) -> Option<&'a Definition> {
+        self.file.symbols.binding(name, self.reference.offset)
+    }
+
+    fn import(self, binding: &Definition) -> Option<&'a Import> {
+        self.file.symbols.imports.get(binding.import?)
+    }
+
+    fn bare(self, to: Defined<'_>) -> Link {
+        let Some(binding) = self.binding(&self.reference.name) else {
+            return self.unbound(to);
+        };
+        let is_here = self.file.path == to.file.path;
+        match self.import(binding) {
+            Some(Import {
+                module,
+                what: Imported::Name(_),
+            }) if to.definition.kind != Kind::Import || !is_here => self.in_module(module, to),
+            Some(_) => Link::None,
+            None if binding.is_local => Link::None,
+            // A prototype stands for a definition elsewhere.
+            None if binding.is_declaration && family(self.file.language()) == Language::C => {
+                self.unbound(to)
+            }
+            None => Link::sure_if(is_here && binding.container == to.definition.container),
+        }
+    }
+
+    /// A bare name that the file neither defines nor imports by name.
+    fn unbound(self, to: Defined<'_>) -> Link {
+        let (definition, language) = (to.definition, family(self.file.language()));
+        let is_c_constant = language == Language::C && definition.kind == Kind::Variant;
+        if definition.is_member && !is_c_constant {
+            let inherited = match self.file.symbols.sees_members() {
+                true => self.own_member(to),
+                false => Link::None,
+            };
+            return inherited.max(self.in_a_glob(to));
+        }
+        if definition.kind == Kind::Import && language != Language::Rust {
+            return self
+                .in_a_glob(to)
+                .min(Link::likely_if(language == Language::Python));
+        }
+        let around = match language {
+            Language::Go | Language::Java | Language::CSharp => {
+                Link::sure_if(self.file.shares_package(to.file))
+            }
+            Language::C if self.file.reaches(to.file) => Link::Sure,
+            Language::C => {
+                Link::likely_if(is_distinctive(&definition.name) && !is_private_header(to))
+            }
+            Language::Ruby => Link::likely_if(self.file.reaches(to.file)),
+            Language::Rust => Link::likely_if(definition.kind == Kind::Macro),
+            _ => Link::None,
+        };
+        around.max(self.in_a_glob(to))
+    }
+
+    fn in_a_glob(self, to: Defined<'_>) -> Link {
+        let imports = self.file.symbols.imports.iter();
+        let globs = imports.filter(|import| import.what == Imported::All);
+        let links = globs.map(|import| self.in_module(&import.module, to));
+        links.max().unwrap_or(Link::None)
+    }
+
+    /// Whether `module` is the definition's file, followed by its containers.
+    fn in_module(self, module: &str, to: Defined<'_>) -> Link {
+        let mut module = module;
+        for container in to
+            .definition
+            .container
+            .rsplit('.')
+            .filter(|c| !c.is_empty())
+        {
+            match module.strip_suffix(container) {
+                Some(rest) if rest.ends_with(['.', ':']) => {
+                    module = rest.trim_end_matches(['.', ':'])
+                }
+                _ => return Link::None,
+            }
+        }
+        match self.file.module_link(module, to.file) {
+            // A package passes on what its files define, and not what they import.
+            Link::Likely if to.definition.kind == Kind::Import => Link::None,
+            link => link,
+        }
+    }
+
+    fn own_member(self, to: Defined<'_>) -> Link {
+        let Some(own) = self.file.symbols.enclosing_type(self.reference) else {
+            return Link::None;
+        };
+        let is_overridden = || {
+            let mut members = self.file.members(own);
+            members.any(|member| member.name == self.reference.name)
+        };
+        let mut types = self.file.symbols.named(own);
+        let inherits = to.definition.owner().is_some_and(|owner| {
+            types.any(|found| found.supertypes.iter().any(|name| name == owner))
+        });
+        match to.definition.owner() {
+            Some(owner) if inherits && !is_overridden() => self.member_of(owner, to),
+            _ => self.member_of(own, to),
+        }
+    }
+
+    fn through(self, path: &[String], to: Defined<'_>) -> Link {
+        let [first, rest @ ..] = path else {
+            return Link::None;
+        };
+        let is_this = matches!(first.as_str(), "self" | "this");
+        let binding = self.binding(first).filter(|_| !is_this);
+        let is_rust = self.file.language() == Language::Rust;
+        let separator = if is_rust { "::" } else { "." };
+        if let Some(import) = binding.and_then(|binding| self.import(binding)) {
+            let mut module = import.module.clone();
+            let name = match &import.what {
+                Imported::Name(name) => Some(name),
+                _ => None,
+            };
+            for part in name.into_iter().chain(rest) {
+                module += if module.ends_with('.') { "" } else { separator };
+                module += part;
+            }
+            return self.in_module(&module, to);
+        }
+        let value_type = match (binding, rest) {
+            (Some(found), []) if matches!(found.kind, Kind::Type) => Some(first.as_str()),
+            (Some(found), []) => found.type_name.as_deref(),
+            (Some(found), [field]) => self.field_type(found.type_name.as_deref(), field),
+            (None, [field]) if is_this => {
+                self.field_type(self.file.symbols.enclosing_type(self.reference), field)
+            }
+            (None, []) if first.starts_with(char::is_uppercase) => Some(first.as_str()),
+            _ => None,
+        };
+        let is_module = binding.is_none_or(|found| found.kind == Kind::Module) && !is_this;
+        match value_type {
+            Some(name) => self.member_of(name, to),
+            None if is_module && is_rust => self.in_module(&path.join(separator), to),
+            None if is_module && to.definition.container == path.join(".") => {
+                Link::sure_if(self.file.reaches(to.file))
+            }
+            None => self.unknown_member(to),
+        }
+    }
+
+    fn field_type(self, owner: Option<&str>, field: &str) -> Option<&'a str> {
+        let fields = self.file.symbols.named(field);
+        let mut own = fields.filter(|found| owner.is_some() && found.owner() == owner);
+        own.find_map(|found| found.type_name.as_deref())
+    }
+
+    /// The use is of a member of the type that this file calls `name`.
+    fn member_of(self, name: &str, to: Defined<'_>) -> Link {
+        let binding = self.binding(name);
+        if let Some(Import {
+            module,
+            what: Imported::Name(original),
+        }) = binding.and_then(|binding| self.import(binding))
+        {
+            let is_owner = to.definition.owner() == Some(original);
+            return Link::sure_if(is_owner).min(self.file.module_link(module, to.file));
+        }
+        if to.definition.owner() != Some(name) {
+            return Link::None;
+        }
+        let defines_it = |file: &File| file.symbols.named(name).any(|d| d.kind == Kind::Type);
+        let is_namesake =
+            self.file.path != to.file.path && defines_it(self.file) && defines_it(to.file);
+        let is_global = family(self.file.language()) == Language::C;
+        Link::sure_if(!is_namesake && (is_global || self.file.reaches(to.file)))
+    }
+
+    /// With no type to go by, only a name that is unlikely to belong to anything else counts.
+    fn unknown_member(self, to: Defined<'_>) -> Link {
+        let definition = to.definition;
+        let is_called = self.reference.arguments.is_some();
+        Link::likely_if(
+            definition.is_member
+                && (definition.kind == Kind::Function || !is_called)
+                && is_distinctive(&definition.name)
+                && self.file.reaches(to.file),
+        )
+    }
+}
+
+impl File {
+    /// Whether this file is `other`, shares its package, or imports it.
+    pub fn reaches(&self, other: &File) -> bool {
+        self.path == other.path
+            || self.shares_package(other)
+            || self.symbols.imports.iter().any(|import| {
+                let inner = match &import.what {
+                    Imported::Name(name) => name.as_str(),
+                    _ => "",
+                };
+                match self.module_link(&import.module, other) {
+                    Link::None => false,
+                    Link::Sure if family(self.language()) != Language::Java => true,
+                    _ => {
+                        inner.is_empty()
+                            || inner == super::module_name(&other.path)
+                            || other
+                                .defining(inner)
+                                .any(|d| d.definition.kind != Kind::Import)
+                    }
+                }
+            })
+    }
+
+    pub fn shares_package(&self, other: &File) -> bool {
+        let same_folder = folder(&self.path) == folder(&other.path);
+        let same_name = self.symbols.package == other.symbols.package;
+        match self.language() {
+            Language::Go => same_folder && same_name,
+            Language::Java | Language::CSharp => {
+                same_name && (same_folder || self.symbols.package.is_some())
+            }
+            Language::C | Language::Cpp | Language::Ruby => same_folder,
+            _ => false,
+        }
+    }
+
+    fn module_link(&self, module: &str, home: &File) -> Link {
+        let package = home.symbols.package.as_deref();
+        match self.language() {
+            Language::Java | Language::CSharp => Link::sure_if(package == Some(module)),
+            Language::Go if folder(&home.path).is_empty() => {
+                Link::sure_if(module.contains('/') && module.rsplit('/').next() == package)
+            }
+            _ => self.imports_path(module, &home.path),
+        }
+    }
+}
+
+pub(super) fn original_name(used: Use<'_>) -> &str {
+    let name = &used.reference.name;
+    let binding = used
+        .binding(name)
+        .filter(|_| used.reference.owner == Owner::Nothing);
+    match binding.and_then(|binding| used.import(binding)) {
+        Some(Import {
+            what: Imported::Name(original),
+            ..
+        }) => original,
+        _ => name,
+    }
+}
+
+/// Whether another file may name it.
+fn is_exported(defined: Defined<'_>) -> bool {
+    let Defined { file, definition } = defined;
+    let header = definition.signature.split('(').next().unwrap_or_default();
+    let says = |word| header.split(' ').any(|written| written == word);
+    match family(file.language()) {
+        Language::C => is_header(&file.path) || !(says("static") || is_compiled_in(definition)),
+        Language::Java | Language::CSharp => !says("private") && definition.kind != Kind::Import,
+        Language::Go => definition.kind != Kind::Import,
+        Language::JavaScript if definition.kind == Kind::Import => definition.is_declaration,
+        _ => true,
+    }
+}
+
+/// What a C source file keeps to itself without saying `static`.
+fn is_compiled_in(definition: &Definition) -> bool {
+    !matches!(definition.kind, Kind::Function | Kind::Variable)
+}
+
+fn is_header(path: &str) -> bool {
+    path.rsplit('.')
+        .next()
+        .is_some_and(|ending| ending.starts_with(['h', 'H']))
+}
+
+/// A header that is not included by name may still come in through another, but hardly one that
+/// sits beside its own sources in another folder.
+fn is_private_header(defined: Defined<'_>) -> bool {
+    is_header(&defined.file.path) && !defined.file.path.contains("include/")
+}
+
+/// Made of several words, as `charge_card` and `getDocument` are and `len` is not.
+fn is_distinctive(name: &str) -> bool {
+    let name = name.trim_matches(['_', '@', '#']);
+    let has_hump = (name.chars().zip(name.chars().skip(1)))
+        .any(|(first, second)| first.is_lowercase() && second.is_uppercase());
+    name.len() >= 8 && (name.contains('_') || has_hump)
+}

@@ -1,0 +1,136 @@
+//! The join of a use in one file with a definition in another.
+//!
+//! Sharing a name is never enough: an import, a package, or a written type must tie the two.
+
+mod fit;
+mod link;
+mod modules;
+
+use umpire_syntax::symbols::{Definition, Kind, Reference, Symbols};
+use umpire_syntax::{Document, Language, Limits, ParseError};
+
+pub use fit::{misfit, unmet_member};
+pub use link::Link;
+pub use modules::{folder, module_name};
+
+/// One version of a source file.
+pub struct File {
+    pub path: String,
+    pub symbols: Symbols,
+    document: Document,
+}
+
+/// A definition and the file that holds it.
+#[derive(Clone, Copy)]
+pub struct Defined<'a> {
+    pub file: &'a File,
+    pub definition: &'a Definition,
+}
+
+/// A reference and the file that holds it.
+#[derive(Clone, Copy)]
+pub struct Use<'a> {
+    pub file: &'a File,
+    pub reference: &'a Reference,
+}
+
+impl File {
+    /// `None` for a file in no supported programming language.
+    pub fn parse(path: &str, text: &[u8], limits: Limits) -> Result<Option<File>, ParseError> {
+        let Some(language) = Language::of(path).filter(|language| language.is_code()) else {
+            return Ok(None);
+        };
+        // A header's name does not say whether it is C or C++.
+        let language = match language {
+            Language::C if looks_like_cpp(text) => Language::Cpp,
+            named => named,
+        };
+        Ok(File::new(path, Document::parse(language, text, limits)?))
+    }
+
+    /// Another version of this file, which costs less than parsing it afresh.
+    pub fn revised(&self, path: &str, text: &[u8]) -> Result<Option<File>, ParseError> {
+        match Language::of(path) == Language::of(&self.path) {
+            true => Ok(File::new(path, self.document.reparse(text)?)),
+            false => File::parse(path, text, self.document.limits()),
+        }
+    }
+
+    pub fn text(&self) -> &[u8] {
+        self.document.text()
+    }
+
+    pub fn language(&self) -> Language {
+        self.symbols.language
+    }
+
+    /// The definitions of `name` that are not private to a function.
+    pub fn defining<'a>(&'a self, name: &str) -> impl Iterator<Item = Defined<'a>> + use<'a> {
+        let shared = self.symbols.named(name).filter(|found| !found.is_local);
+        shared.map(|definition| Defined {
+            file: self,
+            definition,
+        })
+    }
+
+    pub fn uses(&self) -> impl Iterator<Item = Use<'_>> {
+        self.symbols.references.iter().map(|reference| Use {
+            file: self,
+            reference,
+        })
+    }
+
+    /// The members of the type called `owner`.
+    pub fn members<'a>(&'a self, owner: &'a str) -> impl Iterator<Item = &'a Definition> {
+        let all = self.symbols.definitions.iter();
+        all.filter(move |found| found.owner() == Some(owner))
+    }
+
+    fn new(path: &str, document: Document) -> Option<File> {
+        Some(File {
+            path: path.to_owned(),
+            symbols: Symbols::of(&document)?,
+            document,
+        })
+    }
+}
+
+impl<'a> Defined<'a> {
+    /// The type or `impl` block around a member.
+    pub fn holder(&self) -> Option<&'a Definition> {
+        let owner = self.definition.owner()?;
+        self.file.symbols.definitions.iter().find(|found| {
+            matches!(found.kind, Kind::Type | Kind::Extension)
+                && found.name == owner
+                && found.range.contains(&self.definition.range.start)
+        })
+    }
+}
+
+impl<'a> Use<'a> {
+    /// The name as its home has it, which an import may have changed.
+    pub fn original_name(&self) -> &'a str {
+        link::original_name(*self)
+    }
+
+    /// The name of the definition that holds it.
+    pub fn within(&self) -> Option<String> {
+        let index = self.reference.within?;
+        Some(self.file.symbols.definitions[index].qualified_name())
+    }
+}
+
+/// Languages that can use each other's names have the same family.
+pub fn family(language: Language) -> Language {
+    match language {
+        Language::TypeScript | Language::Tsx => Language::JavaScript,
+        Language::Cpp => Language::C,
+        other => other,
+    }
+}
+
+fn looks_like_cpp(text: &[u8]) -> bool {
+    use bstr::ByteSlice;
+    let starts = ["class ", "namespace ", "template"];
+    (text.lines()).any(|line| starts.iter().any(|start| line.starts_with_str(start)))
+}
