@@ -13,7 +13,7 @@ pub mod policy;
 mod settings;
 mod stop;
 pub mod trees;
+pub mod whole_tree;
 
 pub use driver::{Adjudicator, Delivery, Repositories, Request};
 pub use settings::{Confirm, JudgeConfig, Limits, Settings};
-pub mod whole_tree;

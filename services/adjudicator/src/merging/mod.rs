@@ -29,7 +29,10 @@ pub(crate) trait Merging: Send {
 pub(crate) type Opened = (Box<dyn Merging>, Vec<ConflictedFile>);
 
 /// Step 8.
-fn check_whole_tree(_trees: &dyn Trees, _limits: &Limits) -> Result<(), Stop> {
+fn check_whole_tree(trees: &dyn Trees, limits: &Limits) -> Result<(), Stop> {
+    if let Some(finding) = crate::whole_tree::check(trees, limits.syntax())? {
+        return Err(finding.into());
+    }
     Ok(())
 }
 
