@@ -14,6 +14,7 @@ mod objects;
 mod process;
 mod repository;
 mod scratch;
+mod version;
 
 pub use candidate::{CANDIDATE_REF, NewCommit, NewFile};
 pub use diff::{Change, Renames};
@@ -25,3 +26,4 @@ pub use mirror::Mirror;
 pub use objects::{Entry, Mode};
 pub use repository::Repository;
 pub use scratch::{SCRATCH_PREFIX, Scratch, Workplace};
+pub use version::version;

@@ -2,11 +2,9 @@
 
 mod commands;
 mod config;
-#[allow(dead_code)]
 mod logging;
 mod model_setup;
 mod report;
-#[allow(dead_code)]
 mod service;
 mod text_file;
 mod wiring;

@@ -1,7 +1,10 @@
 //! One module for each command. Each has an `Args` with a `run`.
 
 mod budget;
+mod doctor;
+mod explain;
 mod resolve;
+mod serve;
 mod submit;
 mod tested;
 mod watch;
@@ -13,24 +16,35 @@ use std::process::ExitCode;
 pub(crate) enum Command {
     /// Judge the merge of two commits, with no queue
     Resolve(resolve::Args),
+    /// Run a worker that judges the queue's conflict events
+    Serve(serve::Args),
     /// Publish a conflict event to the queue
     Submit(submit::Args),
     /// Report how a candidate's tests went
     Tested(tested::Args),
     /// Follow the outcomes that workers publish
     Watch(watch::Args),
+    /// Show what became of an event, and why
+    Explain(explain::Args),
+    /// Check git, the configuration, the repositories and the queue
+    Doctor(doctor::Args),
     /// Show and set the token budgets that workers share
     Budget(budget::Args),
 }
 
 impl Command {
     pub(crate) async fn run(self, config: Option<&Path>) -> anyhow::Result<ExitCode> {
-        crate::logging::warnings();
+        if !matches!(self, Command::Serve(_)) {
+            crate::logging::warnings();
+        }
         match self {
             Command::Resolve(args) => args.run(config).await,
+            Command::Serve(args) => args.run(config).await,
             Command::Submit(args) => args.run(config).await,
             Command::Tested(args) => args.run(config).await,
             Command::Watch(args) => args.run(config).await,
+            Command::Explain(args) => args.run(config).await,
+            Command::Doctor(args) => args.run(config).await,
             Command::Budget(args) => args.run(config).await,
         }
     }

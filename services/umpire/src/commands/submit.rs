@@ -9,7 +9,7 @@ use umpire_contracts::{ConflictEvent, Verdict};
 
 use crate::config::Config;
 use crate::service::{Format, QueueFlags, lines};
-use crate::text_file;
+use crate::{report, text_file};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -48,10 +48,10 @@ impl Args {
         let outcome = outcome
             .ok()
             .context("no verdict came in time; is `umpire serve` running?")??;
-        lines::print(&match self.format {
-            Format::Text => lines::outcome(&outcome),
-            Format::Json => serde_json::to_string(&outcome)?,
-        })?;
+        match self.format {
+            Format::Text => report::print(&outcome)?,
+            Format::Json => lines::print(&serde_json::to_string(&outcome)?)?,
+        }
         let is_candidate = matches!(outcome.verdict, Verdict::Candidate { .. });
         Ok(ExitCode::from(u8::from(!is_candidate)))
     }

@@ -1,7 +1,12 @@
 //! What the commands that use the queue have in common.
 
+pub(crate) mod judge;
 pub(crate) mod lines;
 pub(crate) mod own_nats;
+pub(crate) mod repositories;
+pub(crate) mod scratch;
+pub(crate) mod signals;
+pub(crate) mod start;
 
 use std::path::PathBuf;
 
@@ -59,6 +64,11 @@ impl QueueFlags {
         let configured = config.state_dir.as_ref().map(|dir| config.locate(dir));
         let chosen = self.state.clone().or(configured);
         (chosen.or_else(usual)).context("there is no home folder; name a state folder with --state")
+    }
+
+    /// Nothing if there is no state folder, which is no fault until a mirror is needed.
+    pub(crate) fn mirrors(&self, config: &Config) -> Option<PathBuf> {
+        Some(self.state(config).ok()?.join("mirrors"))
     }
 
     /// Connects as a client of the workers.

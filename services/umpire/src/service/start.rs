@@ -1,0 +1,80 @@
+//! Puts a worker together.
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
+use umpire_adjudicator::Adjudicator;
+use umpire_bus::{Bus, Worker};
+use umpire_console::{Listener, Metrics};
+
+use super::judge::QueueJudge;
+use super::repositories::Configured;
+use super::scratch::ScratchFolder;
+use crate::config::Config;
+use crate::model_setup::{self, ModelFlags};
+use crate::wiring;
+
+/// A worker that takes events and requests.
+pub(crate) struct Running {
+    /// The address of its web page.
+    pub(crate) console: String,
+    /// Each of these ends by itself once the worker is told to stop.
+    services: TaskTracker,
+    http: AbortOnDropHandle<std::io::Result<()>>,
+    _scratch: ScratchFolder,
+}
+
+impl Running {
+    pub(crate) async fn start(
+        config: &Config,
+        model: &ModelFlags,
+        repositories: Configured,
+        bus: Bus,
+        stop: &CancellationToken,
+    ) -> anyhow::Result<Running> {
+        let repositories = Arc::new(repositories);
+        let scratch =
+            ScratchFolder::new(&std::env::temp_dir()).context("cannot make a scratch folder")?;
+        let mut settings = wiring::settings(config)?;
+        settings.scratch = scratch.path().to_owned();
+        let settings = Arc::new(settings);
+        let budget = Arc::new(bus.budget(config.budget.clone()).await?);
+        let cache = Arc::new(bus.answers().await?);
+        let judge = Arc::new(QueueJudge {
+            model_calls: config.model.concurrency.get() as usize,
+            adjudicator: Adjudicator {
+                settings: settings.clone(),
+                repositories: repositories.clone(),
+                asker: model_setup::asker(config, model, budget.clone(), Some(cache))?,
+                budget,
+            },
+        });
+        let metrics = Arc::new(Metrics::default());
+        let worker =
+            Worker::open(bus.clone(), config.worker.clone(), judge, metrics.clone()).await?;
+        let listener = Listener::bind(&config.console)
+            .await
+            .context("cannot listen for HTTP")?;
+        let routes = umpire_console::health(bus.clone(), metrics, stop.clone());
+
+        let services = TaskTracker::new();
+        services.spawn(worker.run(stop.clone()));
+        services.close();
+        Ok(Running {
+            console: format!("http://{}/", listener.address()),
+            http: AbortOnDropHandle::new(tokio::spawn(listener.serve(routes))),
+            services,
+            _scratch: scratch,
+        })
+    }
+
+    /// Waits until the worker has been told to stop, and has finished what it had in hand.
+    pub(crate) async fn ended(self) -> anyhow::Result<()> {
+        tokio::select! {
+            served = self.http => served?.context("cannot serve HTTP"),
+            () = self.services.wait() => Ok(()),
+        }
+    }
+}
