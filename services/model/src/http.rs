@@ -208,7 +208,7 @@ mod tests {
         };
         assert_eq!(wait("retry-after-ms", "250"), Some(250));
         assert_eq!(wait("retry-after", "1.5"), Some(1500));
-        assert!(wait("retry-after", "Fri, 31 Dec 2999 23:59:59 GMT") > Some(3_600_000));
+        assert!(wait("retry-after", "Tue, 31 Dec 2999 23:59:59 GMT") > Some(3_600_000));
         assert_eq!(wait("retry-after", "-1"), None);
         assert_eq!(wait("retry-after", "soon"), None);
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use bstr::ByteSlice;
 use umpire_contracts::Side;
-use umpire_syntax::outline::words::terms;
+use umpire_syntax::outline::words::{squeezed, terms};
 
 use super::Question;
 use super::show::{self, Edit};
@@ -26,11 +26,29 @@ struct Line<'a> {
     touches_hunk: bool,
 }
 
-pub(super) fn extract(question: Question<'_>, side: Side) -> String {
+/// The target's extract and the source's.
+pub(super) fn extracts(question: Question<'_>) -> [String; 2] {
+    let blobs = question.blobs;
+    let [target, source] = Side::BOTH.map(|side| show::edits(&blobs.base, &blobs[side]));
+    [
+        extract(question, Side::Target, &not_shared(&target, &source)),
+        extract(question, Side::Source, &not_shared(&source, &target)),
+    ]
+}
+
+/// An edit that both sides make cannot set them against each other.
+fn not_shared<'e, 'a>(own: &'e [Edit<'a>], other: &[Edit<'a>]) -> Vec<&'e Edit<'a>> {
+    let is_shared = |edit: &Edit| {
+        let twin = other.binary_search_by_key(&edit.old_start, |twin| twin.old_start);
+        twin.is_ok_and(|at| other[at].removed == edit.removed && other[at].added == edit.added)
+    };
+    own.iter().filter(|edit| !is_shared(edit)).collect()
+}
+
+fn extract(question: Question<'_>, side: Side, edits: &[&Edit<'_>]) -> String {
     let (blobs, hunk) = (question.blobs, question.hunk);
     let names = hunk.sides.each_ref().into_array().into_iter();
     let names: HashSet<&[u8]> = names.flat_map(|text| terms(text)).collect();
-    let edits = show::edits(&blobs.base, &blobs[side]);
     let [old, new] = [&hunk.sides.base, &hunk.sides[side]].map(|text| text.lines().collect());
     let lines: Vec<Line> = edits
         .iter()
@@ -82,7 +100,9 @@ fn lines_outside<'a>(
         let is_telling = |name: &[u8]| {
             names.contains(name) && !unchanged.contains(name) && super::reason::is_name(name)
         };
+        let respaced: HashSet<Vec<u8>> = opposite.iter().map(|line| squeezed(line)).collect();
         let outside = changed.iter().filter(|line| !in_hunk.contains(*line));
+        let outside = outside.filter(|line| !respaced.contains(&squeezed(line)));
         let worded = outside.filter(|line| terms(line).next().is_some());
         lines.extend(worded.map(|&text| Line {
             sign,

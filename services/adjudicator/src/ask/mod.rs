@@ -5,6 +5,8 @@ mod prompts;
 mod reason;
 mod reply;
 mod show;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::sync::Arc;
@@ -16,6 +18,7 @@ use umpire_model::{Account, BudgetError, Cache, Model, ModelError, Prompt, Respo
 pub use prompts::{PromptError, Prompts};
 
 use crate::judge::Hunk;
+use reply::Flaw;
 use view::View;
 
 /// Puts hunks to the configured models. Clones share their limits and cache.
@@ -49,6 +52,8 @@ pub struct Answer {
     /// The name and digest of the prompt files.
     pub prompt: Option<String>,
     pub warnings: Vec<String>,
+    /// An option that a model chose, and that only its weak reason kept from being taken.
+    pub unsupported: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -110,6 +115,7 @@ impl Asker {
             model: None,
             prompt: None,
             warnings: Vec::new(),
+            unsupported: None,
         };
         answer.decision = match self.prompt(question) {
             Ok(prompt) => self.decide(question, &prompt, &mut answer).await,
@@ -151,14 +157,14 @@ impl Asker {
         if let (Some(transcript), Ok(text)) = (&self.transcript, &response.text) {
             transcript.add(prompt, name, text, response.tokens);
         }
-        answer.charge(response);
+        let first = answer.note(first, response);
         let (Decision::Chosen { option, .. }, Some(second)) = (&first, &self.second) else {
             return first;
         };
 
         answer.model = Some(format!("{name} + {}", second.name()));
         let (opinion, response) = self.consult(&**second, question, prompt).await;
-        answer.charge(response);
+        let opinion = answer.note(opinion, response);
         let options = &question.hunk.options;
         let disagreement = |choice: &str, reason: &str| {
             let first = &options[*option].name;
@@ -182,28 +188,24 @@ impl Asker {
         model: &dyn Model,
         question: Question<'_>,
         prompt: &Prompt,
-    ) -> (Decision, Response) {
+    ) -> (Result<Decision, Flaw>, Response) {
         let key = model.identity().map(|identity| prompt.cache_key(identity));
         let shelf = self.cache.as_ref().zip(key);
         if let Some((cache, key)) = &shelf
             && let Some(text) = cache.get(key).await
             && let Ok(decision) = reply::read(&text, question, prompt)
         {
-            return (decision, Response::free(Ok(text)));
+            return (Ok(decision), Response::free(Ok(text)));
         }
         let response = model.complete(prompt, question.account).await;
-        let decision = match &response.text {
-            Ok(text) => match reply::read(text, question, prompt) {
-                Ok(decision) => {
-                    if let Some((cache, key)) = &shelf {
-                        cache.put(key, text).await;
-                    }
-                    decision
-                }
-                Err(flaw) => Decision::doubt(Cause::Uncertain, flaw),
-            },
-            Err(error) => Decision::of_error(error),
+        let text = match &response.text {
+            Ok(text) => text,
+            Err(error) => return (Ok(Decision::of_error(error)), response),
         };
+        let decision = reply::read(text, question, prompt);
+        if let (Ok(_), Some((cache, key))) = (&decision, &shelf) {
+            cache.put(key, text).await;
+        }
         (decision, response)
     }
 }
@@ -222,13 +224,18 @@ impl<'a> Question<'a> {
 }
 
 impl Answer {
-    fn charge(&mut self, response: Response) {
+    /// Takes account of one model's response, and returns what it amounts to.
+    fn note(&mut self, decision: Result<Decision, Flaw>, response: Response) -> Decision {
         self.tokens += response.tokens;
         for warning in response.warnings {
             if !self.warnings.contains(&warning) {
                 self.warnings.push(warning);
             }
         }
+        if let Err(Flaw::Reason { option, .. }) = decision {
+            self.unsupported = option;
+        }
+        decision.unwrap_or_else(|flaw| Decision::doubt(Cause::Uncertain, flaw))
     }
 }
 

@@ -28,8 +28,12 @@ pub(super) enum Flaw {
     NotOffered,
     #[error("the model's label `{label}` contradicts its choice `{choice}`")]
     Contradiction { label: &'static str, choice: String },
-    #[error("the model's reason {0}")]
-    Reason(#[from] Weakness),
+    #[error("the model's reason {weakness}")]
+    Reason {
+        weakness: Weakness,
+        /// The option that the reason was meant to support.
+        option: Option<usize>,
+    },
 }
 
 /// Written by hand, in the small part of JSON Schema that every provider enforces.
@@ -61,15 +65,19 @@ pub(super) fn read(text: &str, question: Question<'_>, prompt: &Prompt) -> Resul
         choice,
     } = reply.ok_or(Flaw::Malformed)?;
     let chosen = question.hunk.surviving().find(|(_, it)| it.name == choice);
+    let weak = |weakness| Flaw::Reason {
+        weakness,
+        option: chosen.map(|(option, _)| option),
+    };
     match chosen {
         None if choice != NONE => Err(Flaw::NotOffered),
         // A clash escalates whatever its reason, so a weak one does no harm.
         None if label == Label::Clash => Ok(Decision::Clash {
-            reason: reason::tidy(&reason)?,
+            reason: reason::tidy(&reason).map_err(weak)?,
         }),
         Some((option, resolution)) if resolution.label == label => Ok(Decision::Chosen {
             option,
-            reason: reason::check(&reason, question, prompt)?,
+            reason: reason::check(&reason, question, prompt).map_err(weak)?,
         }),
         _ => Err(Flaw::Contradiction {
             label: label_name(label),

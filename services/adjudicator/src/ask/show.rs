@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use imara_diff::{Algorithm, Diff, InternedInput, Interner};
 
 /// Lines that stand together, and the lines that replace them.
+#[derive(Debug)]
 pub(super) struct Edit<'a> {
     /// Where the removed lines start in the old text, and the added ones in the new, from 0.
     pub old_start: usize,
@@ -45,11 +46,11 @@ pub(super) fn change(old: &[u8], new: &[u8]) -> String {
     diff(old, new, KEPT, |_| false)
 }
 
-/// An option as a change to one side, with no second copy of a long passage from the `other`.
-pub(super) fn option(side: &[u8], option: &[u8], other: &[u8]) -> String {
+/// `text` as a change to a side that was shown, with no second copy of a passage from the `other`.
+pub(super) fn against_shown(side: &[u8], text: &[u8], other: &[u8]) -> String {
     const KEPT: usize = 2;
     let other: Vec<&[u8]> = other.lines().collect();
-    diff(side, option, KEPT, |run| {
+    diff(side, text, KEPT, |run| {
         other.windows(run.len()).any(|lines| lines == run)
     })
 }
@@ -154,7 +155,7 @@ mod tests {
     #[test]
     fn an_option_skips_only_what_the_other_side_showed() {
         let added = numbered(0..10);
-        let shown = |other: &str| option(b"", added.as_bytes(), other.as_bytes());
+        let shown = |other: &str| against_shown(b"", added.as_bytes(), other.as_bytes());
         assert_eq!(
             shown(&added),
             "+line 0\n+line 1\n[6 lines added as in the other side]\n+line 8\n+line 9"

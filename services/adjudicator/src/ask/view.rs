@@ -49,7 +49,9 @@ impl View {
             symbol: note(hunk.symbol.as_deref()),
             before: show::context(&hunk.before),
             after: show::context(&hunk.after),
-            sides: Side::BOTH.map(|side| SideView::of(question, side)).into(),
+            sides: std::iter::zip(Side::BOTH, elsewhere::extracts(question))
+                .map(|(side, elsewhere)| SideView::of(question, side, elsewhere))
+                .collect(),
             options: options.map(|it| OptionView::of(it, &hunk.sides)).collect(),
         }
     }
@@ -125,7 +127,7 @@ impl View {
 }
 
 impl SideView {
-    fn of(question: Question<'_>, side: Side) -> SideView {
+    fn of(question: Question<'_>, side: Side, elsewhere: String) -> SideView {
         let sides = &question.hunk.sides;
         let parent = match side {
             Side::Target => question.target,
@@ -136,11 +138,11 @@ impl SideView {
             intent: note(parent.intent.as_deref()),
             against: "base",
             diff: show::change(&sides.base, &sides[side]),
-            elsewhere: elsewhere::extract(question, side),
+            elsewhere,
         };
         // Where both add nearly the same long text, the difference is what matters.
         if side == Side::Source && sides.base.is_empty() {
-            let difference = show::change(&sides.target, &sides.source);
+            let difference = show::against_shown(&sides.target, &sides.source, b"");
             if difference.len() * 3 < view.diff.len() * 2 {
                 view.against = "the target, whose text it mostly adds too";
                 view.diff = difference;
@@ -170,7 +172,7 @@ impl OptionView {
             return view;
         }
         let [from_target, from_source] = Side::BOTH.map(|side| {
-            let diff = show::option(&sides[side], &option.text, &sides[side.other()]);
+            let diff = show::against_shown(&sides[side], &option.text, &sides[side.other()]);
             (side.as_str(), diff)
         });
         (view.against, view.diff) =
