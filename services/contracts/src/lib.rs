@@ -4,6 +4,7 @@ pub mod event;
 pub mod ladder;
 pub mod outcome;
 pub mod radar;
+pub mod schemas;
 pub mod service;
 mod sides;
 

@@ -2,6 +2,7 @@
 
 mod commands;
 mod config;
+mod exam;
 mod logging;
 mod model_setup;
 mod report;

@@ -144,7 +144,8 @@ impl fmt::Debug for Examined {
 }
 
 impl Resolution {
-    fn of_side(side: Side, sides: &Sides<Vec<u8>>) -> Resolution {
+    /// The option that takes one side alone.
+    pub fn of_side(side: Side, sides: &Sides<Vec<u8>>) -> Resolution {
         Resolution {
             name: side.to_string(),
             label: Label::Redundant,

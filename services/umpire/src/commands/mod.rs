@@ -1,9 +1,11 @@
 //! One module for each command. Each has an `Args` with a `run`.
 
 mod budget;
+mod check_model;
 mod doctor;
 mod explain;
 mod resolve;
+mod schema;
 mod serve;
 mod submit;
 mod tested;
@@ -30,6 +32,10 @@ pub(crate) enum Command {
     Doctor(doctor::Args),
     /// Show and set the token budgets that workers share
     Budget(budget::Args),
+    /// Put labelled hunks to the model, and exit 1 if it accepts a clash
+    CheckModel(check_model::Args),
+    /// Print the JSON Schema of a message
+    Schema(schema::Args),
 }
 
 impl Command {
@@ -46,6 +52,8 @@ impl Command {
             Command::Explain(args) => args.run(config).await,
             Command::Doctor(args) => args.run(config).await,
             Command::Budget(args) => args.run(config).await,
+            Command::CheckModel(args) => args.run(config).await,
+            Command::Schema(args) => args.run(config).await,
         }
     }
 }
