@@ -1,1 +1,4 @@
 //! End-to-end tests of the `umpire` binary, linked once.
+
+mod pipeline;
+mod terminal;

@@ -1,8 +1,9 @@
 //! Takes an event through steps 1 to 9.
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::sync::Arc;
 
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
 use tracing::{Instrument, Span};
 use umpire_contracts::{
     Candidate, Cause, ConflictEvent, DecidedBy, Escalation, Outcome, Parent, Side, Skipped, Tokens,
@@ -13,7 +14,7 @@ use umpire_model::{Account, Budget};
 
 use crate::ask::{Asker, Decision, Question};
 use crate::docket::{Decided, Docket};
-use crate::merging::{InlineMerge, Merging, RepositoryMerge};
+use crate::merging::{InlineMerge, Merging, RepositoryMerge, intent};
 use crate::stop::Stop;
 use crate::{Settings, admit};
 
@@ -39,6 +40,8 @@ pub struct Request {
     /// One of them was for this very source, and failed its tests.
     pub failed_before: bool,
     pub delivery: Delivery,
+    /// The source is one commit, as in a cherry-pick, so the base is its parent.
+    pub picked: bool,
 }
 
 /// How a candidate commit reaches the caller.
@@ -53,7 +56,7 @@ pub enum Delivery {
 
 /// A merge whose hunks are examined.
 struct Case {
-    merge: Box<dyn Merging>,
+    merge: Arc<dyn Merging>,
     docket: Docket,
 }
 
@@ -97,8 +100,7 @@ impl Adjudicator {
             admit::solvent(&*self.budget, &account(event)).await?;
             let (settings, repositories) = (self.settings.clone(), self.repositories.clone());
             let event = event.clone();
-            off_thread(move || Case::open(&event, &settings, &*repositories, request.delivery))
-                .await
+            off_thread(move || Case::open(&event, &settings, &*repositories, request)).await
         };
         examined.await.map_err(|stop| Box::new(verdict(Err(stop))))
     }
@@ -107,7 +109,7 @@ impl Adjudicator {
     async fn finish(&self, event: &ConflictEvent, mut case: Case) -> Outcome {
         let mut warnings = Vec::new();
         let decided = match case.docket.no_clash() {
-            Ok(()) => self.ask(event, &mut case.docket, &mut warnings).await,
+            Ok(()) => self.ask(event, &mut case, &mut warnings).await,
             clash => clash,
         };
         let hunks = case.docket.reports();
@@ -130,11 +132,12 @@ impl Adjudicator {
     async fn ask(
         &self,
         event: &ConflictEvent,
-        docket: &mut Docket,
+        Case { merge, docket }: &mut Case,
         warnings: &mut Vec<String>,
     ) -> Result<(), Stop> {
         let account = account(event);
         let mut unanswered = None;
+        let mut by_path: HashMap<BString, [Parent; 2]> = HashMap::new();
         for place in docket.undecided() {
             let mut go_unanswered = |docket: &mut Docket, reason: &str| {
                 docket.decide(
@@ -148,12 +151,16 @@ impl Adjudicator {
                 continue;
             };
             let (file, hunk) = docket.at(place);
+            let [target, source] = match by_path.entry(file.path.clone()) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(parents(event, merge, &file.path).await?),
+            };
             let question = Question {
                 path: file.path.as_bstr(),
                 hunk,
                 blobs: &file.blobs,
-                target: &event.target,
-                source: &event.source,
+                target,
+                source,
                 account: &account,
             };
             let answer = asker.ask(question).instrument(docket.span(place)).await;
@@ -196,7 +203,7 @@ impl Case {
         event: &ConflictEvent,
         settings: &Settings,
         repositories: &dyn Repositories,
-        delivery: Delivery,
+        request: Request,
     ) -> Result<Case, Stop> {
         let gate = settings.gate_for(&event.repo);
         let (merge, files) = match (&event.files, &event.changed_paths) {
@@ -208,11 +215,11 @@ impl Case {
                 let repository = repositories
                     .open(&event.repo, &commits)
                     .map_err(unavailable)?;
-                RepositoryMerge::open(&repository, commits, gate, settings, delivery)?
+                RepositoryMerge::open(&repository, commits, gate, settings, request)?
             }
         };
         Ok(Case {
-            merge,
+            merge: merge.into(),
             docket: Docket::new(files, settings)?,
         })
     }
@@ -242,6 +249,21 @@ async fn off_thread<T: Send + 'static>(
             "Umpire met a fault of its own",
         ))
     })
+}
+
+/// The target and the source, each with its intent for the file at `path`.
+async fn parents(
+    event: &ConflictEvent,
+    merge: &Arc<dyn Merging>,
+    path: &BString,
+) -> Result<[Parent; 2], Stop> {
+    let stated = [
+        (event.target.clone(), Side::Target),
+        (event.source.clone(), Side::Source),
+    ];
+    let (merge, path) = (merge.clone(), path.clone());
+    let fill_in = move |(parent, side)| intent::filled_in(&parent, side, &*merge, path.as_bstr());
+    off_thread(move || Ok(stated.map(fill_in))).await
 }
 
 fn account(event: &ConflictEvent) -> Account {

@@ -85,17 +85,23 @@ impl From<Stop> for Escalation {
 impl From<umpire_git::Error> for Stop {
     fn from(error: umpire_git::Error) -> Stop {
         use umpire_git::Error::{TooLarge, TooMuchOutput, TooSlow};
-        let cause = match error {
-            TooLarge { .. } | TooMuchOutput { .. } | TooSlow { .. } => Cause::TooLarge,
-            _ => Cause::RepositoryUnavailable,
+        let (cause, setting) = match error {
+            TooLarge { .. } => (Cause::TooLarge, " (limits.file_bytes)"),
+            TooSlow { .. } => (Cause::TooLarge, " (limits.git_time)"),
+            TooMuchOutput { .. } => (Cause::TooLarge, ""),
+            _ => (Cause::RepositoryUnavailable, ""),
         };
-        Stop::new(cause, error.to_string())
+        Stop::new(cause, format!("{error}{setting}"))
     }
 }
 
 impl From<ParseError> for Stop {
     fn from(error: ParseError) -> Stop {
-        Stop::new(Cause::TooLarge, error.to_string())
+        let setting = match error {
+            ParseError::TooSlow(_) => "parse_time",
+            ParseError::TooDeep(_) => "nesting",
+        };
+        Stop::new(Cause::TooLarge, format!("{error} (limits.{setting})"))
     }
 }
 

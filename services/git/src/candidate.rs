@@ -116,7 +116,7 @@ impl Scratch {
     }
 }
 
-fn header<'a>(commit: &'a [u8], name: &str) -> Option<&'a [u8]> {
+pub(crate) fn header<'a>(commit: &'a [u8], name: &str) -> Option<&'a [u8]> {
     let mut headers = commit.lines().take_while(|line| !line.is_empty());
     headers.find_map(|line| line.strip_prefix(name.as_bytes()))
 }

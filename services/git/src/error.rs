@@ -3,6 +3,8 @@
 use std::io;
 use std::time::Duration;
 
+use crate::ObjectId;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -29,4 +31,20 @@ pub enum Error {
     TooLarge { size: u64, limit: u64 },
     #[error("cannot work with git's files: {0}")]
     Io(#[from] io::Error),
+}
+
+impl Error {
+    /// Says what to do if git failed for want of an object.
+    pub(crate) fn or_missing_object(self) -> Error {
+        let Error::Failed { message, .. } = &self else {
+            return self;
+        };
+        let id = message
+            .split(' ')
+            .find(|word| word.parse::<ObjectId>().is_ok());
+        match id.filter(|_| message.starts_with("unable to read")) {
+            Some(id) => Error::NoObject(id.to_owned()),
+            None => self,
+        }
+    }
 }

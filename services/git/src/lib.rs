@@ -6,6 +6,7 @@
 mod candidate;
 mod diff;
 mod error;
+mod history;
 mod id;
 mod markers;
 mod merge;
@@ -19,6 +20,7 @@ mod version;
 pub use candidate::{CANDIDATE_REF, NewCommit, NewFile};
 pub use diff::{Change, Renames};
 pub use error::{Error, Result};
+pub use history::PastMerge;
 pub use id::ObjectId;
 pub use markers::{Segment, segments};
 pub use merge::{Merge, OtherConflict, TextConflict, merge_texts};

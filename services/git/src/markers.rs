@@ -14,6 +14,13 @@ pub enum Segment {
     Conflict(Sides<Vec<u8>>),
 }
 
+impl Segment {
+    /// Whether it is a hunk over a conflict between several common ancestors.
+    pub fn has_conflicted_base(&self) -> bool {
+        matches!(self, Segment::Conflict(sides) if sides.base.lines().any(|line| run_of(line).is_some()))
+    }
+}
+
 /// Splits what git made of `blobs`. Nothing if its markers cannot be told from the content.
 pub fn segments(marked: &[u8], blobs: Sides<&[u8]>) -> Option<Vec<Segment>> {
     // A base that git made from several ancestors may hold longer markers, which are only text.

@@ -41,7 +41,7 @@ impl Scratch {
         // An unknown commit exits 1 as a conflict does, but with no tree.
         let parsed = matches!(finished.code, Some(0 | 1)).then(|| parse(&finished.stdout));
         let Some(mut merge) = parsed.flatten() else {
-            return Err(finished.failure());
+            return Err(finished.failure().or_missing_object());
         };
         if finished.code == Some(1) && merge.texts.is_empty() && merge.others.is_empty() {
             merge.others.push(OtherConflict {
@@ -50,6 +50,33 @@ impl Scratch {
             });
         }
         Ok(merge)
+    }
+
+    /// The merge over a base that history does not give. Git 2.39 has no option for that, so the
+    /// three trees get a history of their own.
+    pub fn merge_from(
+        &self,
+        base: &ObjectId,
+        target: &ObjectId,
+        source: &ObjectId,
+    ) -> Result<Merge> {
+        let root = self.stand_in(base, None)?;
+        let [target, source] = [target, source].map(|side| self.stand_in(side, Some(&root)));
+        self.merge(&target?, &source?)
+    }
+
+    /// A commit with the tree of `like`.
+    fn stand_in(&self, like: &ObjectId, parent: Option<&ObjectId>) -> Result<ObjectId> {
+        let mut git = self
+            .git("commit-tree")
+            .args(["-m", "stand-in", &format!("{like}^{{tree}}")]);
+        for role in ["AUTHOR", "COMMITTER"] {
+            git = git
+                .env(&format!("GIT_{role}_NAME"), "Umpire")
+                .env(&format!("GIT_{role}_EMAIL"), "");
+        }
+        let git = git.args(parent.iter().flat_map(|parent| ["-p", parent.as_str()]));
+        ObjectId::from_hex(git.run()?.trim_ascii())
     }
 }
 

@@ -7,15 +7,20 @@ use std::os::unix::ffi::OsStrExt;
 use bstr::{BStr, ByteSlice};
 use globset::GlobBuilder;
 
-use super::{generated, unsupported};
 use crate::stop::Stop;
 
-/// Stops if the file is marked as binary or as generated. `read` gives a file of the target's.
-pub(super) fn allow(
+#[derive(Default)]
+pub(super) struct Marks {
+    pub(super) binary: bool,
+    pub(super) generated: bool,
+}
+
+/// How one commit marks a file. `read` gives a file of that commit.
+pub(super) fn marks(
     path: &BStr,
     read: impl Fn(&[u8]) -> Result<Option<Vec<u8>>, Stop>,
-) -> Result<(), Stop> {
-    let (mut binary, mut generated) = (false, false);
+) -> Result<Marks, Stop> {
+    let mut marks = Marks::default();
     // The last word wins, and a deeper folder speaks later.
     for start in [0]
         .into_iter()
@@ -24,15 +29,14 @@ pub(super) fn allow(
         let (folder, rest) = path.split_at(start);
         let text = read(&[folder, b".gitattributes"].concat())?.unwrap_or_default();
         let (text, _, _) = encoding_rs::UTF_8.decode(&text);
-        for line in text.lines() {
-            let mut words = line.split_whitespace();
-            let pattern = words.next().unwrap_or("#");
-            for word in words {
+        for (pattern, words) in text.lines().filter_map(split_pattern) {
+            for word in words.split_whitespace() {
+                let Marks { binary, generated } = &mut marks;
                 let (mark, value) = match word {
-                    "binary" | "-merge" | "merge=binary" => (&mut binary, true),
-                    "merge" | "merge=text" | "!merge" => (&mut binary, false),
-                    "linguist-generated" | "linguist-generated=true" => (&mut generated, true),
-                    "-linguist-generated" | "linguist-generated=false" => (&mut generated, false),
+                    "binary" | "-merge" | "merge=binary" => (binary, true),
+                    "merge" | "merge=text" | "!merge" => (binary, false),
+                    "linguist-generated" | "linguist-generated=true" => (generated, true),
+                    "-linguist-generated" | "linguist-generated=false" => (generated, false),
                     _ => continue,
                 };
                 if *mark != value && covers(pattern, rest) {
@@ -41,22 +45,26 @@ pub(super) fn allow(
             }
         }
     }
-    if generated {
-        Err(generated::stop(path, "a generated file, by its attributes"))
-    } else if binary {
-        Err(unsupported("binary", &[path.into()]))
-    } else {
-        Ok(())
+    Ok(marks)
+}
+
+/// A line's pattern, which is in quotes if it has a space, and its attributes.
+fn split_pattern(line: &str) -> Option<(&str, &str)> {
+    let line = line.trim_start();
+    match line.strip_prefix('"') {
+        Some(quoted) => quoted.split_once('"'),
+        None if line.starts_with('#') => None,
+        None => line.split_once(char::is_whitespace),
     }
 }
 
 fn covers(pattern: &str, path: &[u8]) -> bool {
+    let pattern = pattern.replace("[[:space:]]", " ");
     let glob = if pattern.contains('/') {
         pattern.trim_start_matches('/').to_owned()
     } else {
         format!("**/{pattern}")
     };
     let glob = GlobBuilder::new(&glob).literal_separator(true).build();
-    !pattern.starts_with('#')
-        && glob.is_ok_and(|glob| glob.compile_matcher().is_match(OsStr::from_bytes(path)))
+    glob.is_ok_and(|glob| glob.compile_matcher().is_match(OsStr::from_bytes(path)))
 }

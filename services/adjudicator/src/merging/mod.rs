@@ -4,12 +4,13 @@
 mod attributes;
 mod generated;
 mod inline;
+pub(crate) mod intent;
 mod repository;
 
-use bstr::{BString, ByteSlice};
-use umpire_contracts::{Candidate, Cause, Sides};
+use bstr::{BStr, BString, ByteSlice};
+use umpire_contracts::{Candidate, Cause, Side, Sides};
 use umpire_gate::Gate;
-use umpire_git::NewFile;
+use umpire_git::{NewFile, Segment};
 
 pub(crate) use inline::InlineMerge;
 pub(crate) use repository::RepositoryMerge;
@@ -20,9 +21,14 @@ use crate::stop::Stop;
 use crate::trees::Trees;
 
 /// A merge that has passed the path gate.
-pub(crate) trait Merging: Send {
+pub(crate) trait Merging: Send + Sync {
     /// Runs the whole-tree checks on the merge with these files resolved, and proposes it.
     fn conclude(&self, resolved: Vec<NewFile>) -> Result<Candidate, Stop>;
+
+    /// The subjects of a side's last few commits to a file.
+    fn subjects(&self, _side: Side, _path: &BStr) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// A merge, and its files that git could not finish.
@@ -85,6 +91,11 @@ fn conflicted(path: BString, blobs: Sides<Vec<u8>>, marked: &[u8]) -> Result<Con
             detail,
         ));
     };
+    if segments.iter().any(Segment::has_conflicted_base) {
+        let detail =
+            "after a criss-cross merge, the sides settled one earlier conflict in two ways";
+        return Err(Stop::in_file(Cause::UnsupportedConflict, &path, detail));
+    }
     Ok(ConflictedFile {
         path,
         blobs,

@@ -1,11 +1,15 @@
 //! The merge of two commits.
 
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bstr::{BStr, BString, ByteSlice};
 use umpire_contracts::{Bundle, Candidate, Cause, Side, Sides};
 use umpire_gate::{Gate, POLICY_FILE};
 use umpire_git::{CANDIDATE_REF, NewFile, ObjectId, Renames, Repository, Scratch, TextConflict};
 
+use super::attributes::Marks;
 use super::{
     Merging, Opened, attributes, check_whole_tree, conflicted, gated, generated, pass_gate,
     unsupported,
@@ -14,7 +18,9 @@ use crate::judge::ConflictedFile;
 use crate::policy::{Policy, PolicyError};
 use crate::stop::Stop;
 use crate::trees::{Change, ChangeKind, TreeError, Trees, Version};
-use crate::{Delivery, Limits, Settings};
+use crate::{Delivery, Limits, Request, Settings};
+
+const MOST_SUBJECTS: usize = 3;
 
 pub(crate) struct RepositoryMerge {
     scratch: Scratch,
@@ -24,16 +30,25 @@ pub(crate) struct RepositoryMerge {
     merged: ObjectId,
     /// From the base, with renames as deletions and additions.
     source_changes: Vec<umpire_git::Change>,
+    /// The target's and the source's.
+    changed: [OnceLock<Changed>; 2],
     limits: Limits,
     delivery: Delivery,
+}
+
+/// What one side did to the base.
+struct Changed {
+    /// With renames as deletions and additions.
+    plain: Vec<umpire_git::Change>,
+    paired: Vec<Change>,
 }
 
 /// The merge with its conflicts resolved.
 struct Resolved<'a> {
     merge: &'a RepositoryMerge,
     files: &'a [NewFile],
-    target_changes: Vec<Change>,
-    source_changes: Vec<Change>,
+    target_changes: &'a [Change],
+    source_changes: &'a [Change],
 }
 
 impl RepositoryMerge {
@@ -42,10 +57,14 @@ impl RepositoryMerge {
         [target, source]: [ObjectId; 2],
         gate: &Gate,
         settings: &Settings,
-        delivery: Delivery,
+        request: Request,
     ) -> Result<Opened, Stop> {
         let scratch = Scratch::new(repository, &settings.workplace())?;
-        let bases = scratch.merge_bases(&target, &source)?;
+        let bases = if request.picked {
+            vec![scratch.first_parent(&source)?]
+        } else {
+            scratch.merge_bases(&target, &source)?
+        };
         let policy = Policy::at(&scratch, &target)?;
         let gate = policy.tighten(gate)?;
 
@@ -55,7 +74,11 @@ impl RepositoryMerge {
             pass_gate(&gate, source_changes.iter().map(|change| &change.path))?;
             base = ancestor;
         }
-        let merge = scratch.merge(&target, &source)?;
+        let merge = if request.picked {
+            scratch.merge_from(&base, &target, &source)?
+        } else {
+            scratch.merge(&target, &source)?
+        };
         // A rename on the target can carry the source's change to a path that it never touched.
         let landed = scratch.diff(&target, &merge.tree, Renames::Ignore)?;
         let landed = landed.iter().map(|change| &change.path);
@@ -79,8 +102,9 @@ impl RepositoryMerge {
             },
             merged: merge.tree,
             source_changes,
+            changed: Default::default(),
             limits: settings.limits,
-            delivery,
+            delivery: request.delivery,
         };
         let files = merge
             .texts
@@ -95,9 +119,18 @@ impl RepositoryMerge {
             .gate
             .pass(&path)
             .ok_or_else(|| gated(std::slice::from_ref(&path)))?;
-        attributes::allow(path.as_bstr(), |file| {
-            Ok(self.read(&self.commits.target, file)?)
-        })?;
+        let marks = self.marks(&path)?;
+        if marks.generated {
+            return Err(generated::stop(
+                &path,
+                "a generated file, by its attributes",
+            ));
+        } else if marks.binary {
+            return Err(unsupported("binary", &[path]));
+        } else if blobs.base.is_none() && self.is_renamed_to(&path)? {
+            // Git reports two different files that meet under one name as one that both added.
+            return Err(unsupported("rename/add", &[path]));
+        }
         let limit = self.limits.file_bytes;
         let unreadable = |error| Stop::from(error).about(&path);
         let blobs = blobs.try_map(|id| match id {
@@ -111,6 +144,61 @@ impl RepositoryMerge {
             .map_err(unreadable)?;
         let marked = marked.ok_or_else(|| unsupported("file type", std::slice::from_ref(&path)))?;
         conflicted(path, blobs, &marked)
+    }
+
+    /// What either side's attributes say against the file.
+    fn marks(&self, path: &BString) -> Result<Marks, Stop> {
+        let by = |side| {
+            attributes::marks(path.as_bstr(), |file| {
+                Ok(self.read(&self.commits[side], file)?)
+            })
+        };
+        let (target, source) = (by(Side::Target)?, by(Side::Source)?);
+        Ok(Marks {
+            binary: target.binary || source.binary,
+            generated: target.generated || source.generated,
+        })
+    }
+
+    /// Git merges a file that is marked as binary by line here, where the queue's git would not.
+    fn no_binary_merged(&self) -> Result<(), Stop> {
+        let by_source: HashMap<_, _> = (self.source_changes.iter())
+            .filter_map(|change| Some((&change.path, &change.new.as_ref()?.id)))
+            .collect();
+        for change in &self.changed(Side::Target)?.plain {
+            if let (Some(target), Some(&source)) = (&change.new, by_source.get(&change.path))
+                && target.id != *source
+                && change
+                    .old
+                    .as_ref()
+                    .is_none_or(|base| base.id != target.id && base.id != *source)
+                && self.marks(&change.path)?.binary
+            {
+                return Err(unsupported("binary", std::slice::from_ref(&change.path)));
+            }
+        }
+        Ok(())
+    }
+
+    fn is_renamed_to(&self, path: &BString) -> Result<bool, Stop> {
+        let (target, source) = (self.changed(Side::Target)?, self.changed(Side::Source)?);
+        let mut changes = target.paired.iter().chain(&source.paired);
+        Ok(changes.any(|change| change.path == *path && change.old_path.is_some()))
+    }
+
+    /// Worked out when first needed, since a merge that escalates seldom needs it.
+    fn changed(&self, side: Side) -> Result<&Changed, Stop> {
+        let cell = &self.changed[side as usize];
+        if let Some(changed) = cell.get() {
+            return Ok(changed);
+        }
+        let Sides { base, target, .. } = &self.commits;
+        let plain = match side {
+            Side::Target => self.scratch.diff(base, target, Renames::Ignore)?,
+            Side::Source => self.source_changes.clone(),
+        };
+        let paired = self.paired(side, plain.clone())?;
+        Ok(cell.get_or_init(|| Changed { plain, paired }))
     }
 
     fn read(&self, root: &ObjectId, path: &[u8]) -> umpire_git::Result<Option<Vec<u8>>> {
@@ -147,18 +235,23 @@ impl RepositoryMerge {
 }
 
 impl Merging for RepositoryMerge {
+    fn subjects(&self, side: Side, path: &BStr) -> Vec<String> {
+        let not = [&self.commits.base, &self.commits[side.other()]];
+        let found = self
+            .scratch
+            .subjects(&self.commits[side], not, path, MOST_SUBJECTS);
+        // They are only a help to the model, so it can do without.
+        found.unwrap_or_default()
+    }
+
     fn conclude(&self, resolved: Vec<NewFile>) -> Result<Candidate, Stop> {
-        let Sides {
-            base,
-            target,
-            source,
-        } = &self.commits;
-        let target_changes = self.scratch.diff(base, target, Renames::Ignore)?;
+        let Sides { target, source, .. } = &self.commits;
+        self.no_binary_merged()?;
         let trees = Resolved {
             merge: self,
             files: &resolved,
-            target_changes: self.paired(Side::Target, target_changes)?,
-            source_changes: self.paired(Side::Source, self.source_changes.clone())?,
+            target_changes: &self.changed(Side::Target)?.paired,
+            source_changes: &self.changed(Side::Source)?.paired,
         };
         check_whole_tree(&trees, &self.limits)?;
 
@@ -197,8 +290,8 @@ impl Resolved<'_> {
 impl Trees for Resolved<'_> {
     fn changes(&self, side: Side) -> &[Change] {
         match side {
-            Side::Target => &self.target_changes,
-            Side::Source => &self.source_changes,
+            Side::Target => self.target_changes,
+            Side::Source => self.source_changes,
         }
     }
 

@@ -35,6 +35,7 @@ impl Judge for QueueJudge {
 
 fn request(past: &Past) -> Request {
     Request {
+        picked: false,
         earlier_candidates: past.candidates,
         failed_before: past.failed,
         delivery: Delivery::Bundle,

@@ -1,0 +1,26 @@
+//! What each side meant by its change to a file, for the model.
+
+use bstr::BStr;
+use itertools::Itertools;
+use umpire_contracts::{Parent, Side};
+
+use super::Merging;
+
+/// The most characters taken from one commit's subject.
+const SUBJECT_CHARS: usize = 100;
+
+/// The side as the event gave it, with its commits' subjects if the event states no intent.
+pub(crate) fn filled_in(stated: &Parent, side: Side, merge: &dyn Merging, path: &BStr) -> Parent {
+    let from_commits = || {
+        let subjects = merge.subjects(side, path);
+        let subjects = (subjects.iter().unique())
+            .filter(|subject| umpire_gate::sensitive(subject.as_bytes()).is_none())
+            .map(|subject| subject.chars().take(SUBJECT_CHARS).collect::<String>())
+            .join("; ");
+        (!subjects.is_empty()).then_some(subjects)
+    };
+    Parent {
+        intent: stated.intent.clone().or_else(from_commits),
+        ..stated.clone()
+    }
+}

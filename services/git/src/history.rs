@@ -1,0 +1,84 @@
+//! Walking through commits.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+use bstr::{BStr, ByteSlice};
+
+use crate::{Error, ObjectId, Result, Scratch};
+
+/// A merge commit with two parents.
+#[derive(Clone, Debug)]
+pub struct PastMerge {
+    pub commit: ObjectId,
+    /// The first parent.
+    pub target: ObjectId,
+    pub source: ObjectId,
+    pub author: String,
+    /// When it was committed, in seconds since 1970.
+    pub time: i64,
+    pub subject: String,
+}
+
+impl Scratch {
+    /// The merges that `tip` descends from, newest first. [`Scratch::merge`] on one's parents
+    /// tells whether it conflicted.
+    pub fn past_merges(&self, tip: &ObjectId) -> Result<Vec<PastMerge>> {
+        let options = [
+            "-z",
+            "--min-parents=2",
+            "--max-parents=2",
+            "--format=%H %P %ct%n%an%n%s",
+        ];
+        let listing = self.git("log").args(options).arg(tip).run()?;
+        let records = listing.split_str("\0").filter(|record| !record.is_empty());
+        records
+            .map(|record| parse_merge(&record.to_str_lossy()).ok_or(Error::Unexpected("log")))
+            .collect()
+    }
+
+    /// The subjects of the last commits to `path` that `tip` has and `not` lack, newest first.
+    pub fn subjects(
+        &self,
+        tip: &ObjectId,
+        not: [&ObjectId; 2],
+        path: &BStr,
+        most: usize,
+    ) -> Result<Vec<String>> {
+        let listing = (self.git("log").env("GIT_LITERAL_PATHSPECS", "1"))
+            .args(["--no-merges", "--format=%s", &format!("--max-count={most}")])
+            .arg(tip)
+            .arg("--not")
+            .args(not)
+            .arg("--")
+            .arg(OsStr::from_bytes(path))
+            .run()?;
+        Ok(listing
+            .lines()
+            .map(|line| line.to_str_lossy().into_owned())
+            .collect())
+    }
+
+    /// What a commit is a change to: its first parent, or the empty tree if it has none.
+    pub fn first_parent(&self, commit: &ObjectId) -> Result<ObjectId> {
+        match crate::candidate::header(&self.raw_commit(commit)?, "parent ") {
+            Some(parent) => ObjectId::from_hex(parent),
+            None => ObjectId::from_hex(self.git("mktree").input("").run()?.trim_ascii()),
+        }
+    }
+}
+
+fn parse_merge(record: &str) -> Option<PastMerge> {
+    let mut lines = record.split('\n');
+    let [commit, target, source, time] = lines.next()?.split(' ').collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    Some(PastMerge {
+        commit: commit.parse().ok()?,
+        target: target.parse().ok()?,
+        source: source.parse().ok()?,
+        time: time.parse().unwrap_or_default(),
+        author: lines.next()?.to_owned(),
+        subject: lines.next()?.to_owned(),
+    })
+}

@@ -1,0 +1,111 @@
+//! The commit that Umpire proposes.
+
+use std::ffi::OsStr;
+use std::fs::Permissions;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+
+use umpire_testkit::repo::{EASY, Versions};
+
+use super::*;
+
+#[test]
+fn a_candidate_has_one_parent_and_the_sources_author() {
+    let repo = Repo::conflicted(&[EASY]);
+    let outcome = judge(&repo);
+    let show = |commit, format| repo.git(&["show", "--no-patch", format, commit]);
+    let made = candidate(&outcome);
+    assert_eq!(show(made, "--format=%P").trim(), repo.id("target"));
+    let authorship = "--format=%an %ae %ad %s";
+    assert_eq!(show(made, authorship), show("source", authorship));
+    assert_eq!(
+        outcome["candidate"]["tree"],
+        repo.id(&format!("{made}^{{tree}}"))
+    );
+    repo.git(&["fsck", "--strict", made]);
+}
+
+#[test]
+fn a_retry_anywhere_gives_the_same_candidate() {
+    let first = judge(&Repo::conflicted(&[EASY]));
+    let elsewhere = [
+        ("TZ", "Asia/Tokyo"),
+        ("GIT_COMMITTER_NAME", "other"),
+        ("GIT_COMMITTER_DATE", "1800000000 +0900"),
+    ];
+    let second = judge_at(Repo::conflicted(&[EASY]).path(), &elsewhere);
+    assert_eq!(candidate(&first), candidate(&second));
+}
+
+#[test]
+fn no_ref_index_or_file_is_touched() {
+    let repo = Repo::conflicted(&[EASY]);
+    repo.write(EASY.path, "work in progress\n");
+    let scratch = tempfile::tempdir().unwrap();
+    let before = snapshot(repo.path());
+    candidate(&judge_at(
+        repo.path(),
+        &[("TMPDIR", scratch.path().to_str().unwrap())],
+    ));
+    assert_eq!(snapshot(repo.path()), before);
+    assert_eq!(fs::read_dir(&scratch).unwrap().count(), 0);
+}
+
+#[test]
+fn the_rest_of_both_sides_is_in_the_candidate() {
+    let absent = Versions {
+        path: "",
+        base: None,
+        target: None,
+        source: None,
+    };
+    let repo = Repo::conflicted(&[
+        EASY,
+        Versions {
+            path: "by-target",
+            target: Some("t\n"),
+            ..absent
+        },
+        Versions {
+            path: "by-source",
+            source: Some("s\n"),
+            ..absent
+        },
+        Versions {
+            path: "deleted",
+            base: Some("d\n"),
+            target: Some("d\n"),
+            source: None,
+        },
+    ]);
+    let names = repo.git(&["ls-tree", "--name-only", candidate(&judge(&repo))]);
+    assert_eq!(names, "by-source\nby-target\nreport.py\n");
+}
+
+#[test]
+fn bytes_outside_the_hunk_and_the_mode_are_kept() {
+    let path = OsStr::from_bytes(b"a \"b\"\n\xe9/-r\\.py");
+    let text = |imports: &str| {
+        [
+            b"\xef\xbb\xbfimport os\r\n",
+            imports.as_bytes(),
+            b"\r\n# caf\xe9\r\nend = 1",
+        ]
+        .concat()
+    };
+    let repo = shaped(
+        |repo| repo.write(path, text("")),
+        |repo| repo.write(path, text("import csv\r\n")),
+        |repo| {
+            repo.write(path, text("import json\r\n"));
+            fs::set_permissions(repo.path().join(path), Permissions::from_mode(0o755)).unwrap();
+        },
+    );
+    repo.git(&["checkout", candidate(&judge(&repo))]);
+    let file = repo.path().join(path);
+    assert_eq!(
+        fs::read(&file).unwrap(),
+        text("import csv\r\nimport json\r\n")
+    );
+    assert_ne!(fs::metadata(file).unwrap().permissions().mode() & 0o100, 0);
+}
