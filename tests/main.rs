@@ -1,4 +1,6 @@
 //! End-to-end tests of the `umpire` binary, linked once.
 
+mod claims;
+mod manual;
 mod pipeline;
 mod terminal;

@@ -5,6 +5,7 @@
 
 mod admit;
 pub mod ask;
+pub mod claimed;
 mod docket;
 mod driver;
 pub mod judge;

@@ -1,4 +1,5 @@
 //! The collision ladder, the radar's join and path claims.
 
+pub mod claims;
 pub mod names;
 pub mod paths;

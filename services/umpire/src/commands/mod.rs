@@ -2,6 +2,7 @@
 
 mod budget;
 mod check_model;
+mod claims;
 mod doctor;
 mod explain;
 mod resolve;
@@ -36,6 +37,8 @@ pub(crate) enum Command {
     CheckModel(check_model::Args),
     /// Print the JSON Schema of a message
     Schema(schema::Args),
+    /// Check whether two owners claim one path
+    Claims(claims::Args),
 }
 
 impl Command {
@@ -51,6 +54,7 @@ impl Command {
             Command::Watch(args) => args.run(config).await,
             Command::Explain(args) => args.run(config).await,
             Command::Doctor(args) => args.run(config).await,
+            Command::Claims(args) => args.run(config).await,
             Command::Budget(args) => args.run(config).await,
             Command::CheckModel(args) => args.run(config).await,
             Command::Schema(args) => args.run(config).await,
