@@ -11,7 +11,10 @@ use crate::trees::{ChangeKind, Finding, TreeError, Trees, Version};
 
 /// The first collision of paths that the candidate has and neither parent had. `layout` is the
 /// `[claims]` of the target commit's `.umpire.toml`.
-pub fn check(trees: &dyn Trees, layout: Option<&Layout>) -> Result<Option<Finding>, TreeError> {
+pub(crate) fn check(
+    trees: &dyn Trees,
+    layout: Option<&Layout>,
+) -> Result<Option<Finding>, TreeError> {
     if let Some(finding) = colliding_names(trees)? {
         return Ok(Some(finding));
     }

@@ -133,7 +133,7 @@ impl Docket {
         self.places().filter_map(report).collect()
     }
 
-    fn places(&self) -> impl Iterator<Item = (Place, Option<&Decided>)> {
+    pub(crate) fn places(&self) -> impl Iterator<Item = (Place, Option<&Decided>)> {
         self.decisions
             .iter()
             .enumerate()

@@ -218,9 +218,13 @@ impl Case {
                 RepositoryMerge::open(&repository, commits, gate, settings, request)?
             }
         };
+        let mut docket = Docket::new(files, settings)?;
+        if let Some(precedents) = merge.precedents().filter(|_| settings.judge.precedents) {
+            crate::precedents::follow(precedents, &mut docket);
+        }
         Ok(Case {
             merge: merge.into(),
-            docket: Docket::new(files, settings)?,
+            docket,
         })
     }
 

@@ -5,12 +5,13 @@
 
 mod admit;
 pub mod ask;
-pub mod claimed;
+mod claimed;
 mod docket;
 mod driver;
 pub mod judge;
 mod merging;
 pub mod policy;
+mod precedents;
 mod settings;
 mod stop;
 pub mod trees;

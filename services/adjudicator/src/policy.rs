@@ -1,8 +1,10 @@
 //! A repository's own `.umpire.toml`.
 
 use serde::Deserialize;
+use umpire_collisions::claims::Layout;
 use umpire_gate::{Gate, POLICY_FILE, Pass};
 use umpire_git::{ObjectId, Scratch};
+use umpire_ledger::Precedents;
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -12,6 +14,9 @@ const MAX_BYTES: u64 = 1 << 20;
 pub struct Policy {
     #[serde(alias = "Gate", alias = "GATE")]
     pub gate: GateAdditions,
+    pub claims: Option<Layout>,
+    #[serde(rename = "precedent")]
+    pub precedents: Precedents,
 }
 
 /// A misspelt key would leave paths open, so it is an error.

@@ -26,6 +26,8 @@ pub struct JudgeConfig {
     pub confirm: Confirm,
     /// A merge request that has had this many candidates gets no more.
     pub max_candidates: usize,
+    /// Whether a repository's promoted precedents may decide hunks.
+    pub precedents: bool,
 }
 
 /// Whether the model has to agree with what a rule decides.
@@ -95,6 +97,7 @@ impl Default for JudgeConfig {
         JudgeConfig {
             confirm: Confirm::default(),
             max_candidates: 5,
+            precedents: false,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod event;
 pub mod ladder;
+pub mod ledger;
 pub mod outcome;
 pub mod radar;
 pub mod schemas;

@@ -182,6 +182,8 @@ pub enum Label {
 pub enum DecidedBy {
     Rule,
     Model,
+    /// A choice that the repository's maintainers promoted from the ledger.
+    Precedent,
     /// Every option was struck.
     Veto,
     /// No rule applied and no model gave a usable answer, so the hunk counts as a clash.

@@ -14,6 +14,8 @@ pub const ALL: &[Entry] = &[
     ("tested", of::<crate::Tested>),
     ("outcome", of::<crate::Outcome>),
     ("rejected", of::<crate::service::Rejected>),
+    ("settle", of::<crate::ledger::Settle>),
+    ("settled", of::<crate::ledger::Settled>),
     ("request-error", of::<crate::service::RequestError>),
 ];
 

@@ -102,7 +102,7 @@ impl Merging for InlineMerge {
                 .entry(path)
                 .and_modify(|file| file.merged = Some(content));
         }
-        check_whole_tree(&merge, &self.limits)?;
+        check_whole_tree(&merge, None, &self.limits)?;
         let files = merge.files.into_iter().map(|(path, file)| {
             // The whole file goes out in the outcome, not only its hunks.
             fit_to_show(&path, file.merged.as_deref().unwrap_or_default())?;

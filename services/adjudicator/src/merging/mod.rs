@@ -8,9 +8,11 @@ pub(crate) mod intent;
 mod repository;
 
 use bstr::{BStr, BString, ByteSlice};
+use umpire_collisions::claims::Layout;
 use umpire_contracts::{Candidate, Cause, Side, Sides};
 use umpire_gate::Gate;
 use umpire_git::{NewFile, Segment};
+use umpire_ledger::Precedents;
 
 pub(crate) use inline::InlineMerge;
 pub(crate) use repository::RepositoryMerge;
@@ -29,13 +31,25 @@ pub(crate) trait Merging: Send + Sync {
     fn subjects(&self, _side: Side, _path: &BStr) -> Vec<String> {
         Vec::new()
     }
+
+    /// Those of the target commit, if there is one.
+    fn precedents(&self) -> Option<&Precedents> {
+        None
+    }
 }
 
 /// A merge, and its files that git could not finish.
 pub(crate) type Opened = (Box<dyn Merging>, Vec<ConflictedFile>);
 
 /// Step 8.
-fn check_whole_tree(trees: &dyn Trees, limits: &Limits) -> Result<(), Stop> {
+fn check_whole_tree(
+    trees: &dyn Trees,
+    claims: Option<&Layout>,
+    limits: &Limits,
+) -> Result<(), Stop> {
+    if let Some(finding) = crate::claimed::check(trees, claims)? {
+        return Err(finding.into());
+    }
     if let Some(finding) = crate::whole_tree::check(trees, limits.syntax())? {
         return Err(finding.into());
     }

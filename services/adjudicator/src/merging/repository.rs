@@ -8,6 +8,7 @@ use bstr::{BStr, BString, ByteSlice};
 use umpire_contracts::{Bundle, Candidate, Cause, Side, Sides};
 use umpire_gate::{Gate, POLICY_FILE};
 use umpire_git::{CANDIDATE_REF, NewFile, ObjectId, Renames, Repository, Scratch, TextConflict};
+use umpire_ledger::Precedents;
 
 use super::attributes::Marks;
 use super::{
@@ -25,6 +26,7 @@ const MOST_SUBJECTS: usize = 3;
 pub(crate) struct RepositoryMerge {
     scratch: Scratch,
     gate: Gate,
+    policy: Policy,
     commits: Sides<ObjectId>,
     /// Git's merged tree, markers and all.
     merged: ObjectId,
@@ -95,6 +97,7 @@ impl RepositoryMerge {
         let opened = RepositoryMerge {
             scratch,
             gate,
+            policy,
             commits: Sides {
                 base,
                 target,
@@ -244,6 +247,10 @@ impl Merging for RepositoryMerge {
         found.unwrap_or_default()
     }
 
+    fn precedents(&self) -> Option<&Precedents> {
+        Some(&self.policy.precedents)
+    }
+
     fn conclude(&self, resolved: Vec<NewFile>) -> Result<Candidate, Stop> {
         let Sides { target, source, .. } = &self.commits;
         self.no_binary_merged()?;
@@ -253,7 +260,7 @@ impl Merging for RepositoryMerge {
             target_changes: &self.changed(Side::Target)?.paired,
             source_changes: &self.changed(Side::Source)?.paired,
         };
-        check_whole_tree(&trees, &self.limits)?;
+        check_whole_tree(&trees, self.policy.claims.as_ref(), &self.limits)?;
 
         let made = self
             .scratch

@@ -7,19 +7,28 @@ use serde::Deserialize;
 use super::claim::normalize;
 
 /// Where a repository's claims are written, and which overlaps are meant.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Section")]
 pub struct Layout {
-    #[serde(rename = "layer", default)]
     pub(super) layers: Vec<Layer>,
-    #[serde(rename = "safe_override", default = "usual_overrides")]
     pub(super) safe_overrides: Vec<SafeOverride>,
-    #[serde(default)]
     pub(super) allow: Vec<Allow>,
 }
 
+/// A layout as it is written.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Section {
+    #[serde(default)]
+    layer: Vec<Layer>,
+    #[serde(default = "usual_overrides")]
+    safe_override: Vec<SafeOverride>,
+    #[serde(default)]
+    allow: Vec<Allow>,
+}
+
 /// Owners that write their paths at the same step of an install.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Layer {
     pub name: String,
@@ -41,14 +50,14 @@ pub(super) struct Layer {
 }
 
 /// A file in `path` takes the place of the file with the same name in `over`, by design.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct SafeOverride {
     pub path: String,
     pub over: String,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Allow {
     pub path: String,
@@ -61,19 +70,11 @@ pub(super) struct Allow {
 }
 
 /// Patterns in which `*` stays within one path component and `**` crosses them.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(try_from = "Vec<String>")]
 pub(super) struct Globs {
     pub written: Vec<String>,
     set: GlobSet,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum LayoutError {
-    #[error(transparent)]
-    Toml(#[from] toml::de::Error),
-    #[error("claims.{field}: {problem}")]
-    Field { field: String, problem: String },
 }
 
 /// The other sections of the file have other readers.
@@ -83,18 +84,9 @@ struct File {
 }
 
 impl Layout {
-    /// Reads the text of a `.umpire.toml`. Without a `[claims]` section there is no layout; a
-    /// section without layers has the default ones.
-    pub fn parse(text: &str) -> Result<Option<Self>, LayoutError> {
-        let Some(mut layout) = toml::from_str::<File>(text)?.claims else {
-            return Ok(None);
-        };
-        if layout.layers.is_empty() {
-            layout.layers = Layout::default().layers;
-        }
-        layout.check_layers()?;
-        layout.prepare_exceptions()?;
-        Ok(Some(layout))
+    /// Reads the text of a `.umpire.toml`. Without a `[claims]` section there is no layout.
+    pub fn parse(text: &str) -> Result<Option<Self>, toml::de::Error> {
+        Ok(toml::from_str::<File>(text)?.claims)
     }
 
     /// The layers' names, in order.
@@ -116,7 +108,7 @@ impl Layout {
         })
     }
 
-    fn check_layers(&self) -> Result<(), LayoutError> {
+    fn check_layers(&self) -> Result<(), String> {
         for (index, layer) in self.layers.iter().enumerate() {
             let fail = |key, problem| Err(field_error("layer", index, key, problem));
             if layer.name.trim().is_empty() {
@@ -138,7 +130,7 @@ impl Layout {
         Ok(())
     }
 
-    fn prepare_exceptions(&mut self) -> Result<(), LayoutError> {
+    fn prepare_exceptions(&mut self) -> Result<(), String> {
         for (index, safe) in self.safe_overrides.iter_mut().enumerate() {
             for (key, folder) in [("path", &mut safe.path), ("over", &mut safe.over)] {
                 *folder = normalize(folder.trim_end_matches('*'))
@@ -155,6 +147,24 @@ impl Layout {
                 .map_err(|problem| field_error("allow", index, "path", &problem))?;
         }
         Ok(())
+    }
+}
+
+impl TryFrom<Section> for Layout {
+    type Error = String;
+
+    fn try_from(section: Section) -> Result<Self, String> {
+        let mut layout = Layout {
+            layers: section.layer,
+            safe_overrides: section.safe_override,
+            allow: section.allow,
+        };
+        if layout.layers.is_empty() {
+            layout.layers = Layout::default().layers;
+        }
+        layout.check_layers()?;
+        layout.prepare_exceptions()?;
+        Ok(layout)
     }
 }
 
@@ -229,9 +239,6 @@ fn usual_overrides() -> Vec<SafeOverride> {
     vec![safe("init.d"), safe("environment.d")]
 }
 
-fn field_error(table: &str, index: usize, key: &str, problem: &str) -> LayoutError {
-    LayoutError::Field {
-        field: format!("{table}[{index}].{key}"),
-        problem: problem.to_owned(),
-    }
+fn field_error(table: &str, index: usize, key: &str, problem: &str) -> String {
+    format!("claims.{table}[{index}].{key}: {problem}")
 }

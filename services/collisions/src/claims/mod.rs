@@ -14,4 +14,4 @@ mod tests;
 pub use check::{Collision, Excuse, Excused, Kind, MAX_PAIRS, Report, check};
 pub use claim::Claim;
 pub use gather::{Gathered, Links, Problem, Tree, gather};
-pub use layout::{Layout, LayoutError};
+pub use layout::Layout;

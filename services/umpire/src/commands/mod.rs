@@ -5,9 +5,11 @@ mod check_model;
 mod claims;
 mod doctor;
 mod explain;
+mod ledger;
 mod resolve;
 mod schema;
 mod serve;
+mod settle;
 mod submit;
 mod tested;
 mod watch;
@@ -39,6 +41,10 @@ pub(crate) enum Command {
     Schema(schema::Args),
     /// Check whether two owners claim one path
     Claims(claims::Args),
+    /// Record how an escalation was resolved
+    Settle(settle::Args),
+    /// Keep the log of how conflicts were settled, and promote what repeats
+    Ledger(ledger::Args),
 }
 
 impl Command {
@@ -55,6 +61,8 @@ impl Command {
             Command::Explain(args) => args.run(config).await,
             Command::Doctor(args) => args.run(config).await,
             Command::Claims(args) => args.run(config).await,
+            Command::Settle(args) => args.run(config).await,
+            Command::Ledger(args) => args.run(config).await,
             Command::Budget(args) => args.run(config).await,
             Command::CheckModel(args) => args.run(config).await,
             Command::Schema(args) => args.run(config).await,

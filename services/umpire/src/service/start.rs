@@ -61,6 +61,7 @@ impl Running {
 
         let services = TaskTracker::new();
         services.spawn(worker.run(stop.clone()));
+        services.spawn(bus.ledger().await?.answer(stop.clone()).await?);
         services.close();
         Ok(Running {
             console: format!("http://{}/", listener.address()),

@@ -1,0 +1,118 @@
+//! The ledger in JetStream. An entry is written once, never changed and never expires.
+
+use std::time::Duration;
+
+use futures::stream::BoxStream;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tokio_util::sync::CancellationToken;
+use umpire_contracts::VERSION;
+use umpire_contracts::ledger::{Row, Settle, Settled};
+use umpire_ledger::identity;
+
+use crate::{Bucket, Bus, Change, Key, Refusal, Result, Store, Verdicts, WhenFull};
+
+#[derive(Clone)]
+pub struct Ledger {
+    bus: Bus,
+    entries: Store<Written>,
+    verdicts: Verdicts,
+}
+
+/// Rows that were written together, so that an escalation is never half settled.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Written {
+    pub rows: Vec<Row>,
+    /// They settle the escalation that they were met in.
+    pub settles: bool,
+}
+
+impl Bus {
+    pub async fn ledger(&self) -> Result<Ledger> {
+        let entries = self.store(Bucket {
+            max_age: Duration::ZERO,
+            when_full: WhenFull::Refuse,
+            ..self.bucket("ledger")
+        });
+        let (entries, verdicts) = tokio::try_join!(entries, self.verdicts())?;
+        Ok(Ledger {
+            bus: self.clone(),
+            entries,
+            verdicts,
+        })
+    }
+}
+
+impl Ledger {
+    /// Adds a row, and says whether it was new.
+    pub async fn add(&self, row: Row) -> Result<bool> {
+        let key = Key::new(["added", &identity(&row)]);
+        let is_new = self.entries.get(&key).await?.is_none();
+        let written = Written {
+            rows: vec![row],
+            settles: false,
+        };
+        self.entries.first(&key, written).await?;
+        Ok(is_new)
+    }
+
+    /// Oldest first.
+    pub async fn rows(&self) -> Result<Vec<Row>> {
+        let entries = self.entries.list(&Key::default()).await?;
+        Ok((entries.into_iter().flat_map(|entry| entry.value.rows)).collect())
+    }
+
+    /// Every entry, oldest first, and then each new one.
+    pub fn watch(&self) -> BoxStream<'static, Result<Change<Written>>> {
+        self.entries.watch(&Key::default())
+    }
+
+    /// The rows that settled an escalation, if it has been.
+    pub async fn settlement(&self, repo: &str, id: &str) -> Result<Option<Vec<Row>>> {
+        let entry = self.entries.get(&settlement_key(repo, id)).await?;
+        Ok(entry.map(|entry| entry.value.rows))
+    }
+
+    /// Settles an escalation once. The same request may be sent again; another is refused.
+    pub async fn settle(&self, request: &Settle) -> Result<Settled, Refusal> {
+        let Settle { repo, id, .. } = request;
+        let case = self.verdicts.case(repo, id).await?;
+        let case =
+            case.ok_or_else(|| Refusal::Invalid(format!("{repo:?} has no outcome {id:?}")))?;
+        let outcome = case.failure.unwrap_or(case.verdict).outcome;
+        let outcome = self.bus.whole(outcome).await?;
+        let today = Timestamp::now().strftime("%F").to_string();
+        let rows = umpire_ledger::settle(&outcome, request, &today);
+        let rows = rows.map_err(|invalid| Refusal::Invalid(invalid.0))?;
+        let wanted: Vec<_> = rows.iter().map(identity).collect();
+        let written = Written {
+            rows,
+            settles: true,
+        };
+        let key = settlement_key(repo, id);
+        let rows = self.entries.first(&key, written).await?.rows;
+        match rows.first() {
+            Some(Row { by, date, .. }) if rows.iter().map(identity).ne(wanted) => Err(
+                Refusal::Invalid(format!("{id:?} was already settled by {by:?} on {date}")),
+            ),
+            _ => Ok(Settled { v: VERSION, rows }),
+        }
+    }
+
+    /// Starts taking requests on `<prefix>.settle`, as [`Bus::answer`] does.
+    pub async fn answer(
+        &self,
+        stop: CancellationToken,
+    ) -> Result<impl Future<Output = ()> + Send + use<>> {
+        let ledger = self.clone();
+        let handle = move |request: Settle| {
+            let ledger = ledger.clone();
+            async move { ledger.settle(&request).await }
+        };
+        self.bus.answer("settle", stop, handle).await
+    }
+}
+
+fn settlement_key(repo: &str, id: &str) -> Key {
+    Key::new(["settled", repo, id])
+}

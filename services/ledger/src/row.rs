@@ -1,0 +1,86 @@
+//! What makes a row whole, and when two rows are the same.
+
+use itertools::Itertools;
+use sha2::{Digest, Sha256};
+use umpire_contracts::VERSION;
+
+use crate::Row;
+
+/// What a cell says when the record has no answer, in place of a guess.
+pub const NOT_RECORDED: &str = "not recorded";
+/// The choice when the text was none of the options.
+pub const NEW_TEXT: &str = "new text";
+const LONGEST_CELL: usize = 4_000;
+
+/// Input that the ledger refuses. It names the field.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Invalid(pub String);
+
+/// No cell is optional.
+pub fn validate(row: &Row) -> Result<(), Invalid> {
+    if row.v > VERSION {
+        let v = row.v;
+        return Err(Invalid(format!("`v` is {v}: a later release wrote it")));
+    }
+    let cells = [
+        ("date", &row.date),
+        ("a", &row.a),
+        ("b", &row.b),
+        ("tier", &row.tier),
+        ("case", &row.case),
+        ("chose", &row.chose),
+        ("why", &row.why),
+        ("by", &row.by),
+        ("met_in", &row.met_in),
+    ];
+    for (name, text) in cells {
+        if text.trim().is_empty() {
+            return Err(Invalid(format!("`{name}` is empty; no cell is optional")));
+        }
+        if text.len() > LONGEST_CELL {
+            return Err(Invalid(format!("`{name}` is over {LONGEST_CELL} bytes")));
+        }
+    }
+    Ok(())
+}
+
+/// The same for a row that is sent or imported again, on whatever day.
+pub fn identity(row: &Row) -> String {
+    let undated = Row {
+        date: String::new(),
+        ..row.clone()
+    };
+    digest(&undated)
+}
+
+/// The rows of a ledger file: one JSON object a line.
+pub fn read_lines(text: &str) -> Result<Vec<Row>, Invalid> {
+    let lines = (text.lines().zip(1..)).filter(|(line, _)| !line.trim().is_empty());
+    let read = |line| {
+        let row = serde_json::from_str(line).map_err(|error| {
+            // The parser sees one line, so its own position would always say line 1.
+            Invalid(error.to_string().replace(" at line 1 column", " at column"))
+        })?;
+        validate(&row).map(|()| row)
+    };
+    lines
+        .map(|(line, number)| read(line).map_err(|why| Invalid(format!("line {number}: {why}"))))
+        .collect()
+}
+
+/// Cells are the same whatever their spacing. Letter case counts, as it does in paths and names.
+pub(crate) fn spaced(text: &str) -> String {
+    text.split_whitespace().join(" ")
+}
+
+/// A choice is a word that people type, so its letter case does not count.
+pub(crate) fn way(chose: &str) -> String {
+    spaced(chose).to_lowercase()
+}
+
+pub(crate) fn digest(value: &impl serde::Serialize) -> String {
+    hex::encode(Sha256::digest(
+        serde_json::to_vec(value).unwrap_or_default(),
+    ))
+}

@@ -1,0 +1,72 @@
+//! `umpire settle`: records how an escalation was resolved.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use umpire_contracts::VERSION;
+use umpire_contracts::ledger::{Row, Settle, SettledHunk};
+
+use crate::config::Config;
+use crate::service::{Format, QueueFlags, lines};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The conflict event's id
+    id: String,
+    /// The repository's name, as in the event
+    #[arg(long, value_name = "NAME")]
+    repo: String,
+    /// For every open hunk: an option's name, or `other` for new text. With no open hunk, what
+    /// was done
+    #[arg(long, value_name = "CHOICE", required_unless_present = "hunk")]
+    chose: Option<String>,
+    /// The choice for one hunk, as `umpire explain` names it; may be repeated
+    #[arg(long, value_name = "PATH:LINE=CHOICE", value_parser = hunk)]
+    hunk: Vec<SettledHunk>,
+    /// What about this case decided it
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    why: String,
+    /// Who chose
+    #[arg(long, value_name = "WHO")]
+    by: String,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    queue: QueueFlags,
+}
+
+impl Args {
+    pub(crate) async fn run(self, config: Option<&Path>) -> anyhow::Result<ExitCode> {
+        let bus = self.queue.connect(&Config::load(config)?).await?;
+        let request = Settle {
+            v: VERSION,
+            repo: self.repo,
+            id: self.id,
+            by: self.by,
+            chose: self.chose,
+            why: self.why,
+            hunks: self.hunk,
+        };
+        let settled = bus.ledger().await?.settle(&request).await?;
+        if self.format == Format::Json {
+            lines::print(&serde_json::to_string(&settled)?)?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        for Row { case, chose, .. } in &settled.rows {
+            lines::print(&lines::one_line(&format!("Recorded {case}: chose {chose}")))?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn hunk(text: &str) -> Result<SettledHunk, &'static str> {
+    let parsed = text.rsplit_once('=').and_then(|(place, chose)| {
+        let (path, line) = place.rsplit_once(':')?;
+        Some(SettledHunk {
+            path: path.to_owned(),
+            line: line.parse().ok()?,
+            chose: chose.to_owned(),
+        })
+    });
+    parsed.ok_or("write it as PATH:LINE=CHOICE, such as src/retry.py:12=source")
+}
