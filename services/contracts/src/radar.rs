@@ -1,1 +1,331 @@
-//! Radar reports, collisions and actions.
+//! The radar's requests, replies and collision records.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A work session's report and heartbeat, on `radar.report`. A list that is left out keeps what
+/// was last reported, and one that is given replaces it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Report {
+    pub v: u32,
+    pub repo: String,
+    pub session: String,
+    /// What people call the session.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// With `head`, the commits from whose difference the worker derives both lists.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub head: Option<String>,
+    /// What the session claims to have moved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub moved: Option<Vec<Moved>>,
+    /// What the session declares that it stands on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub depends_on: Option<Vec<Dependency>>,
+    /// What the sender derived from a diff that no worker can see, such as uncommitted work.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub derived: Option<Derived>,
+}
+
+/// What a diff shows.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Derived {
+    pub moved: Vec<Moved>,
+    pub depends_on: Vec<Dependency>,
+    /// How many files share a folder with the changed files.
+    pub blast_radius: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Moved {
+    /// With its containers, as in `ClaimsService.GetDocument`.
+    pub symbol: String,
+    /// The file that defined it before the change.
+    pub path: String,
+    pub change: Change,
+    /// Its signature before the change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub before: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after: Option<String>,
+    /// The new shape still takes every call that the old one took.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub compatible: bool,
+    /// Of the definition after the change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<Fingerprint>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Dependency {
+    pub symbol: String,
+    /// The file that defines it.
+    pub path: String,
+    pub relation: Relation,
+    /// Inferred from a use whose owner's type is not written.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub uncertain: bool,
+    /// Of the definition as the session has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<Fingerprint>,
+}
+
+/// Tells whether a session already has another's version of a definition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Fingerprint {
+    pub shape: u32,
+    pub body: u32,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    Removed,
+    Signature,
+    Modified,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Relation {
+    Implements,
+    Extends,
+    Tests,
+    Uses,
+}
+
+/// How certain it is that the affected work is invalid.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    High,
+    Medium,
+    Low,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Open,
+    Rebriefed,
+    /// A person let the affected session continue.
+    Accepted,
+    /// The change or the dependency is gone, or the affected session has the change.
+    Resolved,
+    /// One of the sessions ended first.
+    Stale,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum MoveOrigin {
+    Derived,
+    Claimed,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum DependencyOrigin {
+    Declared,
+    Inferred,
+}
+
+/// One session moved a symbol that another stands on. Published on `collision.<repo>` when it is
+/// raised and whenever it changes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Collision {
+    pub v: u32,
+    /// The same for every detection of this pair and symbol.
+    pub id: String,
+    /// Counts the changes to this record, from 1.
+    pub revision: u32,
+    pub repo: String,
+    /// The session that moved the symbol.
+    pub source_session: String,
+    pub source_label: String,
+    /// The session that stands on it.
+    pub affected_session: String,
+    pub affected_label: String,
+    pub symbol: String,
+    pub path: String,
+    pub change: Change,
+    pub change_origin: MoveOrigin,
+    pub relation: Relation,
+    pub dependency_origin: DependencyOrigin,
+    pub severity: Severity,
+    pub status: Status,
+    pub detail: String,
+    /// The source's side of the two-sided view.
+    pub what_changed: String,
+    /// The affected session's side.
+    pub what_was_expected: String,
+    pub recommended_action: String,
+    pub source_notice: String,
+    pub affected_notice: String,
+    /// Why it is resolved or stale.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub closed_because: Option<String>,
+    /// How many known files share a folder with the source's changed files.
+    pub blast_radius: usize,
+    pub raised_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+/// The reply to a report, and to the end of a session.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ReportReply {
+    pub v: u32,
+    pub session: Session,
+    /// The collisions that the session has a part in and that are not closed, worst first.
+    pub collisions: Vec<Collision>,
+    /// How many more there are than one reply holds.
+    pub omitted: usize,
+    /// What the session's agent must be told.
+    pub notices: Vec<String>,
+    /// What was left out of the report, and why.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Session {
+    pub repo: String,
+    pub session: String,
+    pub label: String,
+    pub live: bool,
+    /// It is told to stop whenever it reports.
+    pub paused: bool,
+    pub started_at: Timestamp,
+    pub seen_at: Timestamp,
+    /// Health from 0 to 100. An open collision costs 45 if it is high, and 15 otherwise.
+    pub dependencies_current: u32,
+    pub rebrief_recommended: bool,
+}
+
+/// Ends a work session, on `radar.end`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct End {
+    pub v: u32,
+    pub repo: String,
+    pub session: String,
+}
+
+/// What a person does, on `radar.act`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Act {
+    pub v: u32,
+    pub repo: String,
+    pub action: Action,
+    /// The collision's id. To pause or resume, it can stand for its affected session.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub collision: Option<String>,
+    /// The session to pause or resume.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    #[serde(alias = "re-brief")]
+    Rebrief,
+    /// Let the affected session continue.
+    #[serde(alias = "continue")]
+    Accept,
+    Pause,
+    Resume,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ActReply {
+    pub v: u32,
+    /// The affected session.
+    pub session: Session,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub collision: Option<Collision>,
+}
+
+/// Asks for a [`View`], on `radar.view`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Look {
+    pub v: u32,
+    /// Every repository if left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repo: Option<String>,
+    /// Only this collision.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub collision: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct View {
+    pub v: u32,
+    /// The live sessions, least healthy first.
+    pub sessions: Vec<Session>,
+    /// Open ones first, then by severity.
+    pub collisions: Vec<Collision>,
+    /// How many more collisions there are than one reply holds.
+    pub omitted: usize,
+    /// Most urgent first.
+    pub attention: Vec<Attention>,
+}
+
+/// An open collision whose affected session is live. A person re-briefs it or lets it continue.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Attention {
+    pub repo: String,
+    /// The collision's id.
+    pub collision: String,
+    pub disposition: Disposition,
+    pub urgency: u32,
+    pub headline: String,
+    pub body: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Disposition {
+    Intervene,
+    Review,
+}
+
+impl Status {
+    pub fn is_closed(self) -> bool {
+        matches!(self, Status::Resolved | Status::Stale)
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Status::Open => "open",
+            Status::Rebriefed => "rebriefed",
+            Status::Accepted => "accepted",
+            Status::Resolved => "resolved",
+            Status::Stale => "stale",
+        }
+    }
+}
+
+impl Severity {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Severity::High => "high",
+            Severity::Medium => "medium",
+            Severity::Low => "low",
+        }
+    }
+}

@@ -236,7 +236,7 @@ fn clash(one: Defined<'_>, other: Defined<'_>) -> bool {
         }
 }
 
-fn is_always_built(defined: Defined<'_>) -> bool {
+pub(super) fn is_always_built(defined: Defined<'_>) -> bool {
     const PLATFORMS: [&str; 8] = [
         "linux", "darwin", "windows", "freebsd", "js", "wasm", "amd64", "arm64",
     ];

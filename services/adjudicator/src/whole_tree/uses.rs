@@ -11,6 +11,7 @@ use umpire_syntax::symbols::{Definition, Imported, Kind, Owner};
 
 use super::bindings::is_unread;
 use super::changed::Changed;
+use super::duplicates::is_always_built;
 use super::{Checked, finding, first};
 use crate::trees::{TreeError, Version};
 
@@ -212,6 +213,8 @@ impl<'f, 'a> Join<'f, 'a> {
             || old
                 .holder()
                 .is_some_and(|it| it.kind == Kind::Extension && !it.supertypes.is_empty());
+        // Each platform may have its own definition, in a file that nobody changed.
+        let has_twin = old.file.language() == Language::Go && !is_always_built(old);
         // A member may have gone to a supertype, or to an embedded type.
         let has_moved = candidates.iter().any(|new| match definition.is_member {
             true => new.definition.is_member && !is_sibling(old, *new),
@@ -242,6 +245,7 @@ impl<'f, 'a> Join<'f, 'a> {
                         && after.text().contains_str(&definition.name))
             });
         Ok(is_override
+            || has_twin
             || has_moved
             || is_local_matter
             || has_new_glob
