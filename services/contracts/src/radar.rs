@@ -183,7 +183,9 @@ pub struct Collision {
     pub closed_because: Option<String>,
     /// How many known files share a folder with the source's changed files.
     pub blast_radius: usize,
+    #[schemars(with = "String")]
     pub raised_at: Timestamp,
+    #[schemars(with = "String")]
     pub updated_at: Timestamp,
 }
 
@@ -210,7 +212,9 @@ pub struct Session {
     pub live: bool,
     /// It is told to stop whenever it reports.
     pub paused: bool,
+    #[schemars(with = "String")]
     pub started_at: Timestamp,
+    #[schemars(with = "String")]
     pub seen_at: Timestamp,
     /// Health from 0 to 100. An open collision costs 45 if it is high, and 15 otherwise.
     pub dependencies_current: u32,
