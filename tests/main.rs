@@ -1,6 +1,9 @@
 //! End-to-end tests of the `umpire` binary, linked once.
 
+mod bridge;
 mod claims;
 mod manual;
+mod models;
 mod pipeline;
+mod schemas;
 mod terminal;

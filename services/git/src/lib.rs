@@ -3,6 +3,7 @@
 //! A [`Repository`] is a user's, and is only asked for names and handed objects. All merging
 //! happens in a [`Scratch`] that borrows its objects, where none of its settings apply.
 
+mod branch;
 mod candidate;
 mod diff;
 mod error;

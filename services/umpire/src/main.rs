@@ -1,5 +1,6 @@
 //! The `umpire` command: arguments, configuration, output and wiring.
 
+mod chipset;
 mod commands;
 mod config;
 mod exam;

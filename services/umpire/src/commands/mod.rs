@@ -1,5 +1,6 @@
 //! One module for each command. Each has an `Args` with a `run`.
 
+mod bridge;
 mod budget;
 mod check_model;
 mod claims;
@@ -35,6 +36,8 @@ pub(crate) enum Command {
     Doctor(doctor::Args),
     /// Show and set the token budgets that workers share
     Budget(budget::Args),
+    /// Join the merge queue in a chipset state folder to the workers
+    Bridge(bridge::Args),
     /// Put labelled hunks to the model, and exit 1 if it accepts a clash
     CheckModel(check_model::Args),
     /// Print the JSON Schema of a message
@@ -49,7 +52,7 @@ pub(crate) enum Command {
 
 impl Command {
     pub(crate) async fn run(self, config: Option<&Path>) -> anyhow::Result<ExitCode> {
-        if !matches!(self, Command::Serve(_)) {
+        if !matches!(self, Command::Serve(_) | Command::Bridge(_)) {
             crate::logging::warnings();
         }
         match self {
@@ -64,6 +67,7 @@ impl Command {
             Command::Settle(args) => args.run(config).await,
             Command::Ledger(args) => args.run(config).await,
             Command::Budget(args) => args.run(config).await,
+            Command::Bridge(args) => args.run(config).await,
             Command::CheckModel(args) => args.run(config).await,
             Command::Schema(args) => args.run(config).await,
         }

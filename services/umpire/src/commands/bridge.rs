@@ -1,0 +1,88 @@
+//! `umpire bridge`: joins a chipset's merge queue to the workers.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, ensure};
+use umpire_git::Repository;
+
+use crate::chipset::{Bridge, Ends};
+use crate::config::Config;
+use crate::service::{QueueFlags, signals};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The name by which the workers know the repository, and the refinery's clone of it
+    /// [default PATH: repos.NAME.path, or else the current folder]
+    #[arg(long, value_name = "NAME[=PATH]")]
+    repo: String,
+    /// The chipset's state folder [default: .chipset/state in the repository]
+    #[arg(long, value_name = "DIR")]
+    chipset: Option<PathBuf>,
+    /// The mailbox that gets escalations
+    #[arg(long, value_name = "AGENT", default_value = "mayor")]
+    mayor: String,
+    /// The time between passes
+    #[arg(long, value_name = "TIME", default_value = "2s", value_parser = humantime_serde::re::humantime::parse_duration)]
+    interval: Duration,
+    /// Make one pass and end. A later pass collects the verdicts
+    #[arg(long)]
+    once: bool,
+    #[command(flatten)]
+    queue: QueueFlags,
+}
+
+impl Args {
+    pub(crate) async fn run(self, config: Option<&Path>) -> anyhow::Result<ExitCode> {
+        crate::logging::service(None);
+        let config = Config::load(config)?;
+        let bridge = self.open(&config).await?;
+        let stop = signals::stop_on_signal()?;
+        let mut known = HashSet::new();
+        loop {
+            let problems = bridge.pass().await?;
+            let problems: HashSet<String> = problems.iter().map(|it| format!("{it:#}")).collect();
+            // A fault in a file lasts until someone mends it, and needs saying once.
+            for problem in problems.difference(&known) {
+                tracing::warn!(problem, "left for the next pass");
+            }
+            known = problems;
+            if self.once {
+                return Ok(ExitCode::from(if known.is_empty() {
+                    0
+                } else {
+                    crate::FAULT
+                }));
+            }
+            let rest = tokio::time::sleep(self.interval);
+            if stop.run_until_cancelled(rest).await.is_none() {
+                return Ok(ExitCode::SUCCESS);
+            }
+        }
+    }
+
+    async fn open(&self, config: &Config) -> anyhow::Result<Bridge> {
+        let (name, path) = match self.repo.split_once('=') {
+            Some((name, path)) => (name, PathBuf::from(path)),
+            None => {
+                let path = config.repos.get(&self.repo).and_then(|it| it.path.as_ref());
+                let path = path.map_or_else(|| ".".into(), |path| config.locate(path));
+                (self.repo.as_str(), path)
+            }
+        };
+        umpire_bus::check_repo_name(name).map_err(|why| anyhow!("--repo: {why}"))?;
+        let is_name = Path::new(&self.mayor).file_name() == Some(self.mayor.as_ref());
+        ensure!(is_name, "--mayor takes an agent's id, not a path");
+        let usual = path.join(".chipset/state");
+        let ends = Ends {
+            state: self.chipset.as_ref().unwrap_or(&usual),
+            repo: name.to_owned(),
+            repository: Repository::open(&path)
+                .with_context(|| format!("cannot open the repository at {}", path.display()))?,
+            mayor: self.mayor.clone(),
+        };
+        Bridge::open(ends, self.queue.connect(config).await?, config).await
+    }
+}
