@@ -118,7 +118,7 @@ const TABLE: &[Row] = &[
     Row {
         language: Language::Markdown,
         name: "Markdown",
-        endings: &["md", "markdown", "mdx"],
+        endings: &["md", "markdown"],
         grammar: || tree_sitter_md::LANGUAGE.into(),
     },
 ];

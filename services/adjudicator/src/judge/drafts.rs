@@ -75,6 +75,11 @@ impl Drafts {
         self.sides.target.outline.language().is_some()
     }
 
+    pub(super) fn is_code(&self) -> bool {
+        let language = self.sides.target.outline.language();
+        language.is_some_and(|language| language.is_code())
+    }
+
     pub(super) fn outline(&self, text: Vec<u8>) -> Result<Arc<Outline>, ParseError> {
         let mut remembered = self
             .remembered

@@ -6,6 +6,7 @@ mod drafts;
 mod layout;
 mod line_ends;
 mod merge;
+mod moved;
 mod options;
 mod rules;
 mod version;

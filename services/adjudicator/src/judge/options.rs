@@ -5,18 +5,22 @@
 
 use std::ops::Range;
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 use umpire_contracts::{Label, Side, Sides};
 use umpire_syntax::outline::Part;
+use umpire_syntax::outline::words::{squeezed, terms};
 use umpire_syntax::{Limits, ParseError};
 
 use super::drafts::Drafts;
 use super::layout::{Layout, hunks_at};
 use super::merge::{self, Fate, Order, Plan, Settings, Written};
-use super::{ConflictedFile, Resolution, Ruling, rules};
+use super::{ConflictedFile, Resolution, Ruling, moved, rules};
 
 /// Hunks are joined across at most this many bytes of merged text.
 const LONGEST_JOIN: usize = 2000;
+/// The most moves that are followed in one file, each at the cost of parsing it again.
+const MOST_MOVES: usize = 4;
 
 /// One hunk's options, before any veto.
 pub(super) struct Offer {
@@ -51,6 +55,14 @@ pub(super) fn build(
 ) -> Result<(Drafts, Vec<Offer>), ParseError> {
     let mut drafts = Drafts::new(file, layout, limits)?;
     let mut best = by_parts(&drafts, Order::Best)?;
+    for _ in 0..MOST_MOVES {
+        let is_stuck = best.hunks.iter().any(Option::is_none);
+        let Some(layout) = is_stuck.then(|| moved::follow(&drafts)).flatten() else {
+            break;
+        };
+        drafts = Drafts::new(file, layout, limits)?;
+        best = by_parts(&drafts, Order::Best)?;
+    }
     if !best.entwined.is_empty() {
         best.entwined
             .iter()
@@ -183,7 +195,7 @@ fn by_parts(drafts: &Drafts, order: Order) -> Result<ByParts, ParseError> {
         let text = written
             .text
             .get(before.end..after.start)
-            .filter(|_| is_sound[index])?
+            .filter(|text| is_sound[index] && keeps_deletions(&drafts.layout.hunks[index], text))?
             .to_vec();
         Some(Combined {
             summary: notes[index].summary(&text, &drafts.layout.hunks[index]),
@@ -222,6 +234,9 @@ fn by_text(drafts: &Drafts, sides: &Sides<Vec<u8>>) -> Result<Vec<Combined>, Par
                 break;
             }
             let text = merge::write(&plan).text;
+            if !keeps_deletions(sides, &text) {
+                break;
+            }
             found.push(Combined {
                 summary: notes.summary(&text, sides),
                 text,
@@ -233,6 +248,24 @@ fn by_text(drafts: &Drafts, sides: &Sides<Vec<u8>>) -> Result<Vec<Combined>, Par
         }
     }
     Ok(Vec::new())
+}
+
+/// Whether every line that a side removed or changed is gone from `text`. A merge of parts misses
+/// one that the other side has wrapped in a new parent.
+fn keeps_deletions(sides: &Sides<Vec<u8>>, text: &[u8]) -> bool {
+    let lines = |text: &[u8]| {
+        let lines = text.lines().filter(|line| terms(line).next().is_some());
+        lines
+            .map(|line| squeezed(line.trim_end_with(|c| ", \t\\".contains(c))))
+            .counts()
+    };
+    let (counts, kept) = (sides.each_ref().map(|text| lines(text)), lines(text));
+    counts.base.iter().all(|(line, &before)| {
+        let [target, source] = Side::BOTH.map(|side| counts[side].get(line).copied().unwrap_or(0));
+        let (fewer, more) = (target.min(source), target.max(source));
+        let most = fewer + more.saturating_sub(before);
+        fewer >= before || kept.get(line).is_none_or(|&kept| kept <= most)
+    })
 }
 
 /// The hunks that a plan's part reaches into, in any version.

@@ -14,7 +14,7 @@ use super::diff::Terms;
 use super::drafts::Drafts;
 use super::merge::{Fate, Plan};
 use super::options::hunks_of;
-use super::quoted;
+use super::{quoted, version};
 
 /// An entry with this share of its words in another may be the same news told twice.
 const SAME_NEWS: f32 = 0.85;
@@ -29,13 +29,18 @@ struct Findings {
     own: [Vec<String>; 2],
     /// What both did alike.
     shared: Vec<String>,
+    /// The sentence on a version that both raised.
+    raised: Option<String>,
 }
 
 /// For each hunk, why the plan is certainly right there, if it is.
 pub(super) fn prove(drafts: &Drafts, plan: &Plan<'_>) -> Vec<Option<String>> {
     let mut findings = vec![Findings::default(); drafts.layout.hunks.len()];
     examine(drafts, std::slice::from_ref(plan), false, &mut findings);
-    findings.into_iter().map(Findings::reason).collect()
+    findings
+        .into_iter()
+        .map(|found| found.reason(drafts))
+        .collect()
 }
 
 fn examine(drafts: &Drafts, siblings: &[Plan<'_>], is_item: bool, findings: &mut [Findings]) {
@@ -101,14 +106,7 @@ impl<'a> Change<'_, 'a> {
         let is_log = matches!(genre, Genre::Changelog | Genre::People);
         self.versions().all(|part| match part.role {
             Role::Import | Role::Declaration | Role::Key => true,
-            // In a directory of links, each entry is about the thing that it links to.
-            Role::Entry => {
-                is_log
-                    || part
-                        .key
-                        .as_ref()
-                        .is_some_and(|key| key.starts_with('[') && key.ends_with(')'))
-            }
+            Role::Entry => is_log || subject(part).is_some(),
             Role::Section => is_log,
             _ => false,
         })
@@ -186,7 +184,10 @@ fn commute(
     let pair = [target, source];
     if is_item {
         // They are the comments, the attributes and the body of one thing.
-        return pair.iter().all(|change| change.is_shared());
+        let is_comment = |change: &Change| change.plan.part().role == Role::Comment;
+        return pair.iter().all(|change| change.is_shared())
+            || is_comment(target) != is_comment(source)
+                && pair.iter().all(|change| change.by != [true; 2]);
     }
     if pair.iter().any(|change| change.is_shared()) {
         return pair
@@ -195,24 +196,40 @@ fn commute(
     }
     let is_remark =
         |change: &Change| change.plan.part().role == Role::Comment && change.stands_alone(genre);
-    let is_code = drafts
-        .sides
-        .target
-        .outline
-        .language()
-        .is_some_and(|language| language.is_code());
-    let are_related = || is_code && (target.mentions(source) || source.mentions(target));
+    let are_related = || drafts.is_code() && (target.mentions(source) || source.mentions(target));
+    // What is removed beside the other side's work may be why that work was done. Imports are
+    // the exception, as the whole-tree checks follow their uses.
+    let undercuts = |one: &Change, other: &Change| {
+        one.is_removed()
+            && !other.is_removed()
+            && !matches!(one.plan.part().role, Role::Import | Role::Comment)
+    };
     pair.iter()
         .all(|change| change.is_free(genre) || is_remark(change))
         && pair.iter().any(|change| change.stands_alone(genre))
+        && !undercuts(target, source)
+        && !undercuts(source, target)
         && !are_related()
         && !(target.is_added()
             && source.is_added()
-            && may_compete(target.plan.part(), source.plan.part()))
+            && may_compete(target.plan.part(), source.plan.part(), genre))
+}
+
+/// What an entry in a directory or glossary is about: the link or the term that it starts with.
+fn subject<'a>(entry: &Part<'a>) -> Option<&'a [u8]> {
+    let text = entry.text().get(1..)?.trim_ascii_start();
+    if let Some(link) = text.strip_prefix(b"[") {
+        return link.split_once_str("](").map(|(title, _)| title);
+    }
+    let (term, rest) = text.strip_prefix(b"`")?.split_once_str("`")?;
+    let is_defined = ["-", ":", "–", "—"]
+        .iter()
+        .any(|mark| rest.trim_ascii().starts_with_str(mark));
+    is_defined.then_some(term)
 }
 
 /// Whether two additions with different names may still be after one thing.
-fn may_compete(target: &Part<'_>, source: &Part<'_>) -> bool {
+fn may_compete(target: &Part<'_>, source: &Part<'_>, genre: Genre) -> bool {
     let same_number = target
         .number
         .zip(source.number)
@@ -237,6 +254,10 @@ fn may_compete(target: &Part<'_>, source: &Part<'_>) -> bool {
             .map(|word| word.text.to_vec())
             .collect()
     };
+    let are_overloads = || {
+        let names = [target, source].map(|part| Some(part.key.as_ref()?.split_once('(')?.0));
+        names[0].is_some_and(|name| !name.contains(' ')) && names[0] == names[1]
+    };
     let same_news = || {
         let tickets = |part: &Part<'_>| -> HashSet<Vec<u8>> {
             part.text()
@@ -251,10 +272,12 @@ fn may_compete(target: &Part<'_>, source: &Part<'_>) -> bool {
             || !tickets(target).is_disjoint(&tickets(source))
     };
     match (target.role, source.role) {
-        (Role::Entry, Role::Entry) => same_news(),
+        (Role::Entry, Role::Entry) => {
+            same_news() || genre == Genre::Prose && subject(target) == subject(source)
+        }
         (Role::Section, _) | (_, Role::Section) => false,
         (Role::Declaration, Role::Declaration) if target.kind == "section" => false,
-        _ => same_number || !claims(target).is_disjoint(&claims(source)),
+        _ => same_number || are_overloads() || !claims(target).is_disjoint(&claims(source)),
     }
 }
 
@@ -263,11 +286,14 @@ impl Findings {
         let plan = change.plan;
         let is_plain_text = !drafts.has_grammar()
             && !drafts.genre().is_prose()
-            && drafts.genre() != Genre::Settings;
+            && !matches!(drafts.genre(), Genre::Settings | Genre::Manifest);
         self.is_open |= plan.is_guess
             || is_plain_text
-            || matches!(plan.fate, Fate::Higher(_) | Fate::Stuck)
+            || matches!(plan.fate, Fate::Stuck)
             || plan.part().kind == "ERROR";
+        if let Fate::Higher(side) = plan.fate {
+            return self.record_raise(plan, side, drafts);
+        }
         if matches!(plan.fate, Fate::Within(_)) {
             return;
         }
@@ -280,7 +306,20 @@ impl Findings {
         }
     }
 
-    fn reason(self) -> Option<String> {
+    fn record_raise(&mut self, plan: &Plan<'_>, side: Side, drafts: &Drafts) {
+        let higher = plan.part();
+        let lower = plan.of(side.other()).unwrap_or(higher);
+        let line = version::lines_around(higher.file(), &higher.range);
+        let texts = [higher.text(), lower.text()];
+        self.is_open |= !version::is_settled(texts, line, drafts.genre(), drafts.is_code());
+        let [higher, lower] = texts.map(quoted);
+        self.raised.get_or_insert(format!(
+            "Both sides raise one version, and the {side}'s {higher} is above the {}'s {lower}.",
+            side.other()
+        ));
+    }
+
+    fn reason(self, drafts: &Drafts) -> Option<String> {
         let list = |phrases: &[String]| match phrases {
             [one] => one.clone(),
             [one, two] => format!("{one} and {two}"),
@@ -291,6 +330,7 @@ impl Findings {
             .into_iter()
             .find(|&side| !self.own[side as usize].is_empty());
         let reason = match (&self.own, alone) {
+            _ if self.raised.is_some() => self.raised?,
             ([target, source], _) if !target.is_empty() && !source.is_empty() => {
                 format!(
                     "The target {} and the source {}; these are distinct, and neither refers to the other.",
@@ -298,6 +338,8 @@ impl Findings {
                     list(source)
                 )
             }
+            // Only a grammar can tell that white space is mere formatting.
+            _ if self.shared.is_empty() && !drafts.has_grammar() => return None,
             (own, Some(side)) if self.shared.is_empty() => format!(
                 "The {side} {}, and the {} changes only formatting.",
                 list(&own[side as usize]),

@@ -6,7 +6,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 use umpire_contracts::{Side, Sides};
 use umpire_syntax::outline::Genre;
-use umpire_syntax::outline::words::{Class, Word, loose_words};
+use umpire_syntax::outline::words::{Class, Word, loose_words, terms};
 
 /// Marks of a build that comes before the release of the same number, earliest first.
 const STAGES: [&str; 9] = [
@@ -96,8 +96,10 @@ pub(super) fn higher(texts: Sides<&[u8]>, line: &[u8], genre: Genre) -> Option<S
     let is_ceiling = at > 0 && matches!(words.base[at - 1].text, b"<" | b"<=" | b"!=");
     let is_version = genre == Genre::Manifest
         || lower_line.contains_str("version")
-        || words.base[at].text.starts_with(b"v")
-        || words.base[at].text.split_str(".").count() == 3;
+        || words.each_ref().into_array().iter().any(|words| {
+            let text = words[at].text;
+            text.split_str(".").count() == 3 || text.iter().any(u8::is_ascii_alphabetic)
+        });
     if !is_version
         || is_ceiling
         || versions.target <= versions.base
@@ -110,6 +112,26 @@ pub(super) fn higher(texts: Sides<&[u8]>, line: &[u8], genre: Genre) -> Option<S
         Ordering::Equal => None,
         Ordering::Greater => Some(Side::Target),
     }
+}
+
+/// Whether the higher of two raised versions needs no judgement: it is the project's own in its
+/// code, or a release that promises to serve whoever asked for the lower.
+pub(super) fn is_settled(texts: [&[u8]; 2], line: &[u8], genre: Genre, is_code: bool) -> bool {
+    let name = line
+        .split(|byte| b"=:".contains(byte))
+        .next()
+        .and_then(|left| terms(left).last());
+    let is_own = name.is_some_and(|name| {
+        name.trim_with(|c| c == '_')
+            .eq_ignore_ascii_case(b"version")
+    });
+    let series = texts.map(|text| {
+        let numbers = Version::find(text)?.numbers;
+        let first = numbers.iter().position(|&number| number > 0)?;
+        Some((first, numbers[first]))
+    });
+    let is_compatible = series[0].is_some() && series[0] == series[1];
+    is_own && is_code || is_compatible && (is_own || genre == Genre::Manifest)
 }
 
 /// The whole lines that `range` lies on.

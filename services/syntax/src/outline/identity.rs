@@ -139,8 +139,9 @@ impl<'a> Reader<'a> {
         if has(profile.wrappers, parent.kind()) && !has(profile.decorators, kind) {
             return None; // The wrapper has this node's role.
         }
-        let is_prototype =
-            || self.parameters(node).is_some() && has("declaration field_declaration", kind);
+        let is_prototype = || {
+            matches!(kind, "declaration" | "field_declaration") && self.parameters(node).is_some()
+        };
         Some(match (kind, profile.role(kind)) {
             _ if is_prototype() => Role::Declaration,
             (_, Some(Role::Local)) => self.variable_role(node, parent)?,
@@ -150,6 +151,7 @@ impl<'a> Reader<'a> {
             ("export_statement", _) if node.child_by_field_name("value").is_none() => Role::Import,
             ("export_statement", _) => Role::Member,
             ("property_identifier", _) if parent.kind() == "enum_body" => Role::Member,
+            ("package_clause" | "package_declaration", _) => Role::Member,
             ("section", _) => Role::Section,
             ("list_item", _) if self.text(node).trim_ascii_start().first()?.is_ascii_digit() => {
                 Role::Element
@@ -239,6 +241,7 @@ impl<'a> Reader<'a> {
         }
         match kind {
             "export_statement" => return part.name("default export".into()),
+            "package_clause" | "package_declaration" => return part.name("package".into()),
             "impl_item" => {
                 part.name(head(node.child_by_field_name("body")));
                 // A type may have any number of blocks of its own methods.

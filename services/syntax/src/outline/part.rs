@@ -193,8 +193,8 @@ impl<'a> Part<'a> {
             Inner::Leaf => Vec::new(),
             Inner::Root(node, language) => self.enclosed(nodes::parts(self.file, node, language)),
             Inner::Node(node, language) => nodes::parts(self.file, node, language),
-            Inner::Block(shape, 0) => self.enclosed(shape.parts(0)),
-            Inner::Block(shape, block) => shape.parts(block),
+            Inner::Block(shape, 0) => self.enclosed(shape.parts(0, range.end)),
+            Inner::Block(shape, block) => shape.parts(block, range.end),
             Inner::Text(cut, texture) if cut.is_whole() => {
                 self.enclosed(text::parts(self.file, range, cut, texture))
             }
@@ -228,6 +228,15 @@ impl<'a> Part<'a> {
 
     /// Whether the two differ in nothing but formatting.
     pub fn is_like(&self, other: &Part<'_>) -> bool {
+        // No formatting changes a letter or a digit, and this is far quicker than the walk below.
+        let [one, two] = [self, other].map(|part| {
+            part.text()
+                .iter()
+                .filter(|byte| byte.is_ascii_alphanumeric())
+        });
+        if !one.eq(two) {
+            return false;
+        }
         let mut pending = vec![(self.clone(), other.clone())];
         while let Some((one, other)) = pending.pop() {
             if one.kind != other.kind {

@@ -38,7 +38,8 @@ pub(super) struct Profile {
 }
 
 pub(super) fn has(list: &str, kind: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == kind)
+    // Most lookups miss, and a plain search tells that quickly.
+    list.contains(kind) && list.split_ascii_whitespace().any(|listed| listed == kind)
 }
 
 impl Profile {

@@ -9,7 +9,7 @@ use super::identity::{number, reading};
 use super::part::{Inner, Part, Role};
 use super::profile::has;
 use super::text::{self, Texture};
-use super::words::{self, Class};
+use super::words::{self, Class, Word};
 use crate::{Limits, ParseError};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
@@ -227,7 +227,8 @@ impl Shape {
         )
     }
 
-    pub(super) fn parts(&self, index: usize) -> Vec<Part<'_>> {
+    /// The parts of a block that ends at `end`, which is before its separator.
+    pub(super) fn parts(&self, index: usize, end: usize) -> Vec<Part<'_>> {
         let block = &self.blocks[index];
         let texture = if self.genre.is_prose() {
             Texture::Prose
@@ -236,15 +237,23 @@ impl Shape {
         };
         let head = Part::new(
             &self.text,
-            block.head.clone(),
+            block.head.start..block.head.end.min(end),
             "line",
             Role::Other,
             Inner::Text(text::Cut::Words, texture),
         );
+        let children = block.children.iter().map(|&child| {
+            let mut part = self.part(child);
+            if self.blocks[child].children.is_empty() && block.children.last() != Some(&child) {
+                let line = text::line(&self.text, part.range.clone(), texture);
+                (part.range, part.separator) = (line.range, line.separator);
+            }
+            part
+        });
         (index > 0)
             .then_some(head)
             .into_iter()
-            .chain(block.children.iter().map(|&child| self.part(child)))
+            .chain(children)
             .collect()
     }
 
@@ -285,6 +294,9 @@ impl Shape {
                     part.name(reading(label));
                 }
             }
+            _ if block.children.is_empty() && head.iter().all(|byte| b"}]),;".contains(byte)) => {
+                (part.kind, part.role) = ("closer", Role::Token);
+            }
             _ => self.identify(&mut part, head),
         }
         part
@@ -304,12 +316,21 @@ impl Shape {
         }) {
             return;
         }
-        let is_pin =
-            |text: &[u8]| self.genre == Genre::Manifest && matches!(text, b"==" | b">=" | b"~=");
+        let is_pin = |word: &Word<'_>| {
+            let is_release = word.class == Class::Number
+                && word.text.starts_with(b"v")
+                && head[..word.range.start].ends_with(b" ");
+            self.genre == Genre::Manifest
+                && (is_release || matches!(word.text, b"==" | b">=" | b"~="))
+        };
+        let in_path = |word: &Word<'_>| {
+            let around = word.range.start.saturating_sub(1)..head.len().min(word.range.end + 1);
+            word.text == b":" && head[around].contains_str("::")
+        };
         let sign = all.iter().find(|word| {
-            matches!(word.text, b"=" | b":" | b"(" | b"{")
+            matches!(word.text, b"=" | b":" | b"(" | b"{") && !in_path(word)
                 || word.text.starts_with(b"=/")
-                || is_pin(word.text)
+                || is_pin(word)
         });
         let Some(sign) = sign else { return };
         let (left, right) = (
@@ -322,6 +343,8 @@ impl Shape {
         let is_block = head.ends_with(b"{");
         match sign.text {
             b"(" | b"{" if !is_block => return,
+            // One word before a block is as often a command, which may be given twice.
+            b"{" if left.fields().count() == 1 => part.key = Some(reading(left)),
             b"(" | b"{" => part.name(reading(left)),
             b":" if left.fields().count() > 1
                 || right.starts_with(b"//")

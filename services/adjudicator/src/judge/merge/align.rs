@@ -166,7 +166,12 @@ fn can_move(part: &Part<'_>) -> bool {
 fn edits(old: &[&Placed<'_>], new: &[&Placed<'_>]) -> Vec<(usize, usize)> {
     if let ([old], [new]) = (old, new) {
         let is_named = |part: &Part| part.key.is_some() || part.role == Role::Token;
-        if old.part.kind == new.part.kind || !is_named(&old.part) && !is_named(&new.part) {
+        // One key or import in the place of another is an edit only if the two are alike.
+        let is_swap =
+            matches!(old.part.role, Role::Key | Role::Import) && old.part.key != new.part.key;
+        if old.part.kind == new.part.kind && !is_swap
+            || !is_named(&old.part) && !is_named(&new.part)
+        {
             return vec![(old.index, new.index)];
         }
     }

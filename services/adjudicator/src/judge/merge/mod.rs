@@ -135,8 +135,11 @@ impl<'a> Plan<'a> {
     }
 
     fn is_written(&self) -> bool {
-        !matches!(self.fate, Fate::Removed)
-            && !(matches!(self.fate, Fate::Stuck) && self.parts.target.is_none())
+        match self.fate {
+            Fate::Removed => false,
+            Fate::Stuck => self.parts.target.is_some(),
+            _ => true,
+        }
     }
 
     /// Calls `visit` on this plan and on all within it.

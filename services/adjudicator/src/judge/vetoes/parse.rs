@@ -11,6 +11,9 @@ use umpire_syntax::{Language, ParseError};
 use super::Verdicts;
 use crate::judge::drafts::{Draft, Drafts};
 
+/// How many of something a text opens and does not close.
+type LeftOpen<'a> = &'a dyn Fn(&[u8]) -> isize;
+
 pub(super) const WORSE: &str = "the file would parse worse than its parents";
 
 pub(super) fn is_worse(drafts: &Drafts, outline: &Outline) -> Result<bool, ParseError> {
@@ -94,7 +97,7 @@ pub(super) fn unbalanced(drafts: &Drafts, sides: &Sides<Vec<u8>>, text: &[u8]) -
             .trim_start_with(|c| c.is_whitespace() || c == '\u{feff}')
             .starts_with(b"<")
     };
-    let (what, open): (&str, &dyn Fn(&[u8]) -> isize) = match language {
+    let (what, open): (&str, LeftOpen) = match language {
         _ if drafts.genre().is_prose() => ("code fence", &fences),
         Some(Language::C | Language::Cpp | Language::CSharp) => ("conditional", &conditionals),
         Some(_) => return None,
