@@ -2,21 +2,17 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::process::{Command, Output};
 
-use serde_json::Value;
 use umpire_testkit::repo::Repo;
 
 use crate::manual;
+use crate::terminal::{Shown, run, umpire_in};
 
-fn claims(repo: &Repo, args: &[&str], env: &[(&str, &str)]) -> Output {
-    let mut umpire = Command::new(env!("CARGO_BIN_EXE_umpire"));
-    umpire.arg("claims").arg("--root").arg(repo.path());
-    umpire
+fn claims(repo: &Repo, args: &[&str], env: &[(&str, &str)]) -> Shown {
+    run(umpire_in(repo.path())
+        .arg("claims")
         .args(args)
-        .envs(env.to_vec())
-        .output()
-        .expect("umpire starts")
+        .envs(env.to_vec()))
 }
 
 fn colliding() -> Repo {
@@ -42,9 +38,7 @@ fn it_warns_unless_strict_and_can_be_bypassed() {
         (&["--strict"], "", 1, "[COLLISION-ERROR]"),
         (&["--strict"], "1", 0, "Skipped"),
     ] {
-        let output = claims(&repo, args, &[("UMPIRE_SKIP_CLAIMS", bypass)]);
-        assert_eq!(output.status.code(), Some(code));
-        assert!(output.stdout.starts_with(said.as_bytes()), "{output:?}");
+        claims(&repo, args, &[("UMPIRE_SKIP_CLAIMS", bypass)]).ends(code, said);
     }
 }
 
@@ -61,8 +55,7 @@ fn a_recipe_behind_links_is_one_owner_and_broken_links_are_harmless() {
     ] {
         symlink(leads_to, recipes.join(name)).unwrap();
     }
-    let output = claims(&repo, &["--format", "json"], &[]);
-    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let report = claims(&repo, &["--format", "json"], &[]).json();
     assert_eq!(report["claims"], 2);
     assert_eq!(report["problems"], serde_json::json!([]));
     let owner = &report["collisions"][0]["claims"][1]["owner"];
@@ -74,9 +67,6 @@ fn a_bad_manifest_is_named_and_fails_a_strict_check() {
     let repo = Repo::empty();
     repo.write("r/recipe.toml", "[package]\ninstalls = 3\n");
     for (args, code) in [(&[][..], 0), (&["--strict"], 2)] {
-        let output = claims(&repo, args, &[]);
-        assert_eq!(output.status.code(), Some(code));
-        let said = String::from_utf8_lossy(&output.stderr);
-        assert!(said.contains("r/recipe.toml: package.installs: expected"));
+        claims(&repo, args, &[]).ends(code, "r/recipe.toml: package.installs: expected");
     }
 }

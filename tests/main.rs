@@ -2,6 +2,7 @@
 
 mod bridge;
 mod claims;
+mod ledger;
 mod manual;
 mod models;
 mod pipeline;

@@ -1,10 +1,12 @@
 //! The pipeline on real repositories, under each version of git on the PATH.
 
 mod candidates;
+mod claims;
 mod conflicts;
 mod gate;
 mod inline;
 mod limits;
+mod precedents;
 mod repositories;
 
 use std::collections::{BTreeMap, BTreeSet};

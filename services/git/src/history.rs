@@ -18,6 +18,8 @@ pub struct PastMerge {
     /// When it was committed, in seconds since 1970.
     pub time: i64,
     pub subject: String,
+    /// The rest of its message.
+    pub body: String,
 }
 
 impl Scratch {
@@ -28,7 +30,7 @@ impl Scratch {
             "-z",
             "--min-parents=2",
             "--max-parents=2",
-            "--format=%H %P %ct%n%an%n%s",
+            "--format=%H %P %ct%n%an%n%s%n%b",
         ];
         let listing = self.git("log").args(options).arg(tip).run()?;
         let records = listing.split_str("\0").filter(|record| !record.is_empty());
@@ -69,7 +71,7 @@ impl Scratch {
 }
 
 fn parse_merge(record: &str) -> Option<PastMerge> {
-    let mut lines = record.split('\n');
+    let mut lines = record.splitn(4, '\n');
     let [commit, target, source, time] = lines.next()?.split(' ').collect::<Vec<_>>()[..] else {
         return None;
     };
@@ -80,5 +82,6 @@ fn parse_merge(record: &str) -> Option<PastMerge> {
         time: time.parse().unwrap_or_default(),
         author: lines.next()?.to_owned(),
         subject: lines.next()?.to_owned(),
+        body: lines.next().unwrap_or_default().to_owned(),
     })
 }

@@ -1,5 +1,6 @@
 //! `umpire ledger`: the log of how conflicts were settled.
 
+mod import;
 mod log;
 mod proposals;
 
@@ -48,6 +49,8 @@ enum Action {
         #[arg(long, value_enum, default_value = "markdown")]
         format: Export,
     },
+    /// Read rows out of a repository's past merges
+    Import(import::Args),
     /// Write proposals into .umpire.toml as precedents, for review
     Promote(proposals::Promote),
 }
@@ -104,6 +107,7 @@ impl Args {
             Action::Proposals { format } => proposals::list(&log.rows().await?, format)?,
             Action::Disputes { format } => proposals::list_disputes(&log.rows().await?, format)?,
             Action::Export { format } => export(&log.rows().await?, format)?,
+            Action::Import(import) => import.run(&log, &config).await?,
             Action::Promote(promote) => promote.run(&log.rows().await?)?,
         }
         Ok(ExitCode::SUCCESS)
