@@ -6,5 +6,7 @@ mod ledger;
 mod manual;
 mod models;
 mod pipeline;
+mod resolve;
 mod schemas;
 mod terminal;
+mod verify;

@@ -62,13 +62,7 @@ impl Scratch {
             let mode = self
                 .entry(merged, &file.path)?
                 .map_or(Mode::File, |entry| entry.mode);
-            let path: String = file
-                .path
-                .iter()
-                .map(|byte| format!("\\{byte:03o}"))
-                .collect();
-            script.push_str(format!("M {} inline \"{path}\"\n", mode.octal()));
-            push_data(&mut script, &file.content);
+            push_file(&mut script, mode, &file.path, &file.content);
         }
         script.push_str("\nget-mark :1\nls :1 \"\"\n");
 
@@ -126,7 +120,14 @@ fn commit_date(commit: &[u8]) -> Option<u64> {
     seconds.to_str().ok()?.parse().ok()
 }
 
-fn push_data(script: &mut Vec<u8>, data: &[u8]) {
+/// The path is written in octal, so that no byte of it has a meaning to git.
+pub(crate) fn push_file(script: &mut Vec<u8>, mode: Mode, path: &[u8], content: &[u8]) {
+    let path: String = path.iter().map(|byte| format!("\\{byte:03o}")).collect();
+    script.push_str(format!("M {} inline \"{path}\"\n", mode.octal()));
+    push_data(script, content);
+}
+
+pub(crate) fn push_data(script: &mut Vec<u8>, data: &[u8]) {
     script.push_str(format!("data {}\n", data.len()));
     script.push_str(data);
     script.push(b'\n');

@@ -29,6 +29,8 @@ pub enum Error {
     Unrelated,
     #[error("it has {size} bytes, more than the file size limit of {limit}")]
     TooLarge { size: u64, limit: u64 },
+    #[error("git has stopped in {0}, which Umpire does not judge")]
+    Unsupported(&'static str),
     #[error("cannot work with git's files: {0}")]
     Io(#[from] io::Error),
 }

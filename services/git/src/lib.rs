@@ -16,6 +16,8 @@ mod objects;
 mod process;
 mod repository;
 mod scratch;
+mod stopped;
+mod temporary;
 mod version;
 
 pub use candidate::{CANDIDATE_REF, NewCommit, NewFile};
@@ -29,4 +31,6 @@ pub use mirror::Mirror;
 pub use objects::{Entry, Mode};
 pub use repository::Repository;
 pub use scratch::{SCRATCH_PREFIX, Scratch, Workplace};
+pub use stopped::{Operation, Stopped};
+pub use temporary::{Temporary, TreeFile};
 pub use version::version;

@@ -123,21 +123,7 @@ pub fn merge_texts(texts: Sides<&[u8]>, workplace: &Workplace) -> Result<Vec<u8>
 fn parse(output: &[u8]) -> Option<Merge> {
     let mut fields = output.split_str("\0");
     let tree = ObjectId::from_hex(fields.next()?).ok()?;
-    let mut staged: BTreeMap<BString, Sides<Option<Entry>>> = BTreeMap::new();
-    for field in fields.by_ref().take_while(|field| !field.is_empty()) {
-        let (head, path) = field.split_once_str("\t")?;
-        let [mode, id, stage] = head.split_str(" ").collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        let sides = staged.entry(path.into()).or_default();
-        let slot = match stage {
-            b"1" => &mut sides.base,
-            b"2" => &mut sides.target,
-            _ => &mut sides.source,
-        };
-        let (mode, id) = (Mode::from_octal(mode)?, ObjectId::from_hex(id).ok()?);
-        *slot = Some(Entry { mode, id });
-    }
+    let mut staged = parse_stages(&mut fields)?;
     let mut others = Vec::new();
     // Git 2.39 ends with plain advice on submodules, which is no count.
     while let Some(count) = fields
@@ -176,6 +162,28 @@ fn parse(output: &[u8]) -> Option<Merge> {
         texts,
         others,
     })
+}
+
+/// Reads the index's entries for conflicted paths, up to an empty field.
+pub(crate) fn parse_stages<'a>(
+    fields: &mut impl Iterator<Item = &'a [u8]>,
+) -> Option<BTreeMap<BString, Sides<Option<Entry>>>> {
+    let mut staged: BTreeMap<BString, Sides<Option<Entry>>> = BTreeMap::new();
+    for field in fields.take_while(|field| !field.is_empty()) {
+        let (head, path) = field.split_once_str("\t")?;
+        let [mode, id, stage] = head.split_str(" ").collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let sides = staged.entry(path.into()).or_default();
+        let slot = match stage {
+            b"1" => &mut sides.base,
+            b"2" => &mut sides.target,
+            _ => &mut sides.source,
+        };
+        let (mode, id) = (Mode::from_octal(mode)?, ObjectId::from_hex(id).ok()?);
+        *slot = Some(Entry { mode, id });
+    }
+    Some(staged)
 }
 
 /// Git says `contents` of symlinks and modes too, so the stages decide.

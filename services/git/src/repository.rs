@@ -1,6 +1,8 @@
 //! A user's repository.
 
 use std::ffi::OsStr;
+use std::fs;
+use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -57,6 +59,19 @@ impl Repository {
             .map(|(revision, line)| ObjectId::from_hex(line).map_err(|_| no_commit(revision)))
             .collect::<Result<Vec<_>>>()?;
         ids.try_into().map_err(|_| Error::Unexpected("cat-file"))
+    }
+
+    /// Lets the repository whose git folder is `borrower` read this one's objects.
+    pub(crate) fn lend_to(&self, borrower: &Path) -> Result<()> {
+        let objects = self.common.join("objects");
+        fs::write(
+            borrower.join("objects/info/alternates"),
+            objects.as_os_str().as_bytes(),
+        )?;
+        match fs::copy(self.common.join("shallow"), borrower.join("shallow")) {
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(error.into()),
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn git(&self, name: &str) -> Git {

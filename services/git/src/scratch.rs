@@ -1,8 +1,6 @@
 //! A private repository that borrows another's objects and none of its settings.
 
 use std::fs;
-use std::io::ErrorKind;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Duration;
@@ -53,15 +51,7 @@ impl Scratch {
         // These outrank a committed `.gitattributes`, which some versions of git read when bare.
         let attributes = format!("* conflict-marker-size={MARKER_SIZE} !merge !filter\n");
         fs::write(at("info/attributes"), attributes)?;
-        let objects = origin.common.join("objects");
-        fs::write(
-            at("objects/info/alternates"),
-            objects.as_os_str().as_bytes(),
-        )?;
-        match fs::copy(origin.common.join("shallow"), at("shallow")) {
-            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
-            _ => {}
-        }
+        origin.lend_to(folder.path())?;
         Ok(Scratch {
             reader: Mutex::new(None),
             origin: origin.clone(),

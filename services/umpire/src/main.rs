@@ -8,6 +8,7 @@ mod logging;
 mod model_setup;
 mod report;
 mod service;
+mod test_command;
 mod text_file;
 mod wiring;
 

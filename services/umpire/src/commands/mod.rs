@@ -4,6 +4,7 @@ mod bridge;
 mod budget;
 mod check_model;
 mod claims;
+mod completions;
 mod doctor;
 mod explain;
 mod ledger;
@@ -13,6 +14,7 @@ mod serve;
 mod settle;
 mod submit;
 mod tested;
+mod verify;
 mod watch;
 
 use std::path::Path;
@@ -20,7 +22,7 @@ use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Judge the merge of two commits, with no queue
+    /// Judge a stopped merge, rebase or cherry-pick, or two commits, with no queue
     Resolve(resolve::Args),
     /// Run a worker that judges the queue's conflict events
     Serve(serve::Args),
@@ -28,6 +30,8 @@ pub(crate) enum Command {
     Submit(submit::Args),
     /// Report how a candidate's tests went
     Tested(tested::Args),
+    /// Test each candidate that workers publish, and report the result
+    Verify(verify::Args),
     /// Follow the outcomes that workers publish
     Watch(watch::Args),
     /// Show what became of an event, and why
@@ -48,6 +52,8 @@ pub(crate) enum Command {
     Settle(settle::Args),
     /// Keep the log of how conflicts were settled, and promote what repeats
     Ledger(ledger::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -60,6 +66,8 @@ impl Command {
             Command::Serve(args) => args.run(config).await,
             Command::Submit(args) => args.run(config).await,
             Command::Tested(args) => args.run(config).await,
+            Command::Verify(args) => args.run(config).await,
+            Command::Completions(args) => args.run(),
             Command::Watch(args) => args.run(config).await,
             Command::Explain(args) => args.run(config).await,
             Command::Doctor(args) => args.run(config).await,

@@ -1,0 +1,27 @@
+//! `umpire completions`: a shell's completion script.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::CommandFactory;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[arg(ignore_case = true)]
+    shell: clap_complete::Shell,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
+        // The generator panics on a closed pipe, so it writes to memory.
+        let mut script = Vec::new();
+        clap_complete::generate(
+            self.shell,
+            &mut crate::Cli::command(),
+            "umpire",
+            &mut script,
+        );
+        io::stdout().write_all(&script)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
