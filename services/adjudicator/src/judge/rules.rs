@@ -107,7 +107,11 @@ impl<'a> Change<'_, 'a> {
         self.versions().all(|part| match part.role {
             Role::Import | Role::Declaration | Role::Key => true,
             Role::Entry => is_log || subject(part).is_some(),
-            Role::Section => is_log,
+            // A number in a heading makes it a step or a chapter, whose place matters.
+            Role::Section => {
+                let is_numbered = |title: &String| title.contains(|c: char| c.is_ascii_digit());
+                is_log || !part.key.as_ref().is_none_or(is_numbered)
+            }
             _ => false,
         })
     }
@@ -275,6 +279,7 @@ fn may_compete(target: &Part<'_>, source: &Part<'_>, genre: Genre) -> bool {
         (Role::Entry, Role::Entry) => {
             same_news() || genre == Genre::Prose && subject(target) == subject(source)
         }
+        (Role::Section, Role::Section) if genre == Genre::Prose => same_news(),
         (Role::Section, _) | (_, Role::Section) => false,
         (Role::Declaration, Role::Declaration) if target.kind == "section" => false,
         _ => same_number || are_overloads() || !claims(target).is_disjoint(&claims(source)),
