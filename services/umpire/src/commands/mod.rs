@@ -5,6 +5,7 @@ mod budget;
 mod check_model;
 mod claims;
 mod completions;
+mod demo;
 mod doctor;
 mod explain;
 mod ledger;
@@ -26,6 +27,8 @@ pub(crate) enum Command {
     Resolve(resolve::Args),
     /// Run a worker that judges the queue's conflict events
     Serve(serve::Args),
+    /// Run a worker and a queue over a sample repository
+    Demo(demo::Args),
     /// Publish a conflict event to the queue
     Submit(submit::Args),
     /// Report how a candidate's tests went
@@ -64,6 +67,7 @@ impl Command {
         match self {
             Command::Resolve(args) => args.run(config).await,
             Command::Serve(args) => args.run(config).await,
+            Command::Demo(args) => args.run(config).await,
             Command::Submit(args) => args.run(config).await,
             Command::Tested(args) => args.run(config).await,
             Command::Verify(args) => args.run(config).await,

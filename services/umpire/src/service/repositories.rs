@@ -63,6 +63,10 @@ impl Configured {
         Ok(Configured(places))
     }
 
+    pub(crate) fn one(name: &str, folder: &Path) -> Configured {
+        Configured([(name.to_owned(), Place::Folder(folder.to_owned()))].into())
+    }
+
     pub(crate) fn places(&self) -> impl Iterator<Item = (&String, &Place)> {
         self.0.iter()
     }

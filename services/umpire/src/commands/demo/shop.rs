@@ -1,0 +1,57 @@
+//! The sample repository: one change has landed on `main`, and three conflict with it.
+
+use umpire_git::SampleBranch;
+
+pub(super) const BASE: SampleBranch = SampleBranch {
+    name: "base",
+    author: "a1",
+    message: "Start the shop",
+    files: &[
+        (
+            "cart.py",
+            "def total(items):\n    return sum(item.price for item in items)\n",
+        ),
+        ("payment.py", "RETRIES = 3\n"),
+        (".planning/roadmap.md", "- Cart\n"),
+    ],
+};
+
+pub(super) const MAIN: SampleBranch = SampleBranch {
+    name: "main",
+    author: "a3",
+    message: "Add coupons, and retry payments more often",
+    files: &[
+        (
+            "cart.py",
+            "def total(items):\n    return sum(item.price for item in items)\n\n\n\
+             def discounted(price, coupon):\n    return price - coupon.amount\n",
+        ),
+        ("payment.py", "RETRIES = 5\n"),
+        (".planning/roadmap.md", "- Cart\n- Coupons\n"),
+    ],
+};
+
+pub(super) const REQUESTS: [SampleBranch; 3] = [
+    SampleBranch {
+        name: "weights",
+        author: "a7",
+        message: "Add parcel weights",
+        files: &[(
+            "cart.py",
+            "def total(items):\n    return sum(item.price for item in items)\n\n\n\
+             def weight(parcel):\n    return parcel.grams / 1000\n",
+        )],
+    },
+    SampleBranch {
+        name: "fail-fast",
+        author: "a8",
+        message: "Try each payment only once",
+        files: &[("payment.py", "RETRIES = 1\n")],
+    },
+    SampleBranch {
+        name: "roadmap",
+        author: "a9",
+        message: "Plan gift cards",
+        files: &[(".planning/roadmap.md", "- Cart\n- Gift cards\n")],
+    },
+];
