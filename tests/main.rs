@@ -10,3 +10,4 @@ mod resolve;
 mod schemas;
 mod terminal;
 mod verify;
+mod service;

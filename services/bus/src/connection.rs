@@ -105,6 +105,17 @@ impl Bus {
         self.client().connection_state() == async_nats::connection::State::Connected
     }
 
+    /// Sends what is queued and hangs up, for every clone.
+    pub async fn close(&self) {
+        let closing = async {
+            let _ = self.client().drain().await;
+            while self.client().flush().await.is_ok() {
+                tokio::time::sleep(Duration::from_millis(5)).await;
+            }
+        };
+        let _ = tokio::time::timeout(Duration::from_secs(1), closing).await;
+    }
+
     /// The largest body that can be sent or stored as one message.
     pub fn max_body(&self) -> usize {
         self.client().max_payload().saturating_sub(HEADROOM)

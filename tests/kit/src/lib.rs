@@ -2,5 +2,6 @@
 
 pub mod model;
 pub mod nats;
+pub mod relay;
 pub mod repo;
 pub mod serve;

@@ -1,6 +1,7 @@
 //! One conflict event, from its delivery to its published verdict.
 
 use std::panic::AssertUnwindSafe;
+use std::time::Duration;
 
 use async_nats::HeaderMap;
 use futures::FutureExt;
@@ -50,6 +51,25 @@ impl Worker {
             event,
         };
         job.run().await
+    }
+
+    /// Tells the log and the observer of an outcome that this worker was first to store.
+    pub(super) fn decided(&self, outcome: &Outcome, latency: Option<Duration>) {
+        let cause = match &outcome.verdict {
+            Verdict::Escalation { escalation } => serde_json::to_value(escalation.cause).ok(),
+            _ => None,
+        };
+        tracing::info!(
+            outcome = Topic::of(&outcome.verdict).as_str(),
+            cause = cause.as_ref().and_then(|cause| cause.as_str()),
+            tokens = outcome.tokens.total(),
+            "decided"
+        );
+        outcome
+            .warnings
+            .iter()
+            .for_each(|warning| tracing::warn!(warning));
+        self.observer.decided(outcome, latency);
     }
 
     /// Publishes a stored outcome. The stream drops it if it has it already.
@@ -223,7 +243,7 @@ impl Job<'_> {
                 .filter(|_| self.lane.kind == Kind::Model);
             let received = received.and_then(|time| time.as_str().parse().ok());
             let latency = since(received.unwrap_or(message.at));
-            worker.observer.decided(&stored.outcome, Some(latency));
+            worker.decided(&stored.outcome, Some(latency));
         }
         Ok(stored)
     }

@@ -118,7 +118,7 @@ impl Worker {
         };
         let stored = self.verdicts.record_failure(ours).await?;
         if stored.at == at {
-            self.observer.decided(&stored.outcome, None);
+            self.decided(&stored.outcome, None);
         }
         // Only the message that caused the escalation publishes it, however many repeat the news.
         if stored.digest == cause {

@@ -23,6 +23,7 @@ pub(crate) struct Running {
     /// Each of these ends by itself once the worker is told to stop.
     services: TaskTracker,
     http: AbortOnDropHandle<std::io::Result<()>>,
+    bus: Bus,
     _scratch: ScratchFolder,
 }
 
@@ -67,6 +68,7 @@ impl Running {
             console: format!("http://{}/", listener.address()),
             http: AbortOnDropHandle::new(tokio::spawn(listener.serve(routes))),
             services,
+            bus,
             _scratch: scratch,
         })
     }
@@ -74,8 +76,10 @@ impl Running {
     /// Waits until the worker has been told to stop, and has finished what it had in hand.
     pub(crate) async fn ended(self) -> anyhow::Result<()> {
         tokio::select! {
-            served = self.http => served?.context("cannot serve HTTP"),
-            () = self.services.wait() => Ok(()),
+            served = self.http => served?.context("cannot serve HTTP")?,
+            () = self.services.wait() => {}
         }
+        self.bus.close().await;
+        Ok(())
     }
 }
