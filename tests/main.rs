@@ -11,3 +11,4 @@ mod schemas;
 mod terminal;
 mod verify;
 mod service;
+mod terminal;

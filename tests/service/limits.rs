@@ -20,12 +20,19 @@ async fn every_limit_refuses_by_name() {
         ..EASY
     };
     let long = format!("import os\nimport json\n{}", "#\n".repeat(3000));
-    let deep = format!("import os\nx = {}{}\n", "[".repeat(100), "]".repeat(100));
+    let [base, target, source] = ["", "\"b\": 2,\n", "\"c\": 3,\n"].map(|added| {
+        format!(
+            "{}{added}\"z\": 0\n{}",
+            "{\"a\":\n".repeat(99) + "{\n",
+            "}\n".repeat(100)
+        )
+    });
+    let deep = Versions::new("deep.json", &base, &target, &source);
     let cases = [
         ("limits.files", &copies[..]),
         ("limits.hunks", &copies[..3]),
         ("limits.file_bytes", &[with_source(&long)]),
-        ("limits.nesting", &[with_source(&deep)]),
+        ("limits.nesting", &[deep]),
     ];
     for (limit, files) in cases {
         let outcome = rig.judge(&inline(limit, files)).await;

@@ -12,7 +12,8 @@ use umpire_testkit::nats::{eventually, soon};
 use umpire_testkit::repo::{FOR_MODEL, Repo, Versions};
 use umpire_testkit::serve::Serve;
 
-/// The binary, with a private home and none of the machine's settings.
+/// The binary, with a private home and none of the machine's settings. `UMPIRE_UNDER_TEST` can name
+/// another build.
 pub(crate) struct Umpire(TempDir);
 
 pub(crate) struct Rig {
@@ -39,7 +40,8 @@ impl Umpire {
     }
 
     pub(crate) fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_umpire"));
+        let installed = std::env::var_os("UMPIRE_UNDER_TEST");
+        let mut command = Command::new(installed.unwrap_or(env!("CARGO_BIN_EXE_umpire").into()));
         command.args(args).current_dir(self.home()).env_clear();
         command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         command.env("NATS_SERVER", umpire_testkit::nats::program());

@@ -156,7 +156,7 @@ async fn the_example_accounts_allow_the_work_and_no_forgery() {
         .await
         .unwrap();
     // Its outcome repeats the text, and so has to go through the object store.
-    let large = format!("import os\nimport json  # {}\n", "ab ".repeat(20_000));
+    let large = format!("import os\nimport json  # {}\n", "a".repeat(60_000));
     for event in [
         for_model("a"),
         inline(

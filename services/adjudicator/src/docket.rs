@@ -76,13 +76,14 @@ impl Docket {
     /// The span that a hunk's work and its decision are logged in.
     pub(crate) fn span(&self, place: Place) -> tracing::Span {
         let (file, hunk) = self.at(place);
-        tracing::info_span!("hunk", path = ?file.path, line = hunk.line)
+        tracing::info_span!("hunk", path = &*file.path.to_str_lossy(), line = hunk.line)
     }
 
     pub(crate) fn decide(&mut self, place: Place, decided: Decided) {
         let options = &self.at(place).1.options;
         let choice = decided.option.map_or("none", |index| &options[index].name);
-        tracing::info!(parent: self.span(place), choice, by = ?decided.by, "hunk decided");
+        let _hunk = self.span(place).entered();
+        tracing::info!(choice, by = ?decided.by, "hunk decided");
         self.decisions[place.file][place.hunk] = Some(decided);
     }
 

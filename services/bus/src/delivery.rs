@@ -33,8 +33,17 @@ pub struct Delivery {
     /// Messages that waited behind this one.
     pub(crate) pending: u64,
     bus: Bus,
-    reply: async_nats::Subject,
-    _heartbeat: AbortOnDropHandle<()>,
+    hold: Hold,
+}
+
+enum Hold {
+    /// The consumer waits for our answer, and is told meanwhile that we are alive.
+    Lent {
+        reply: async_nats::Subject,
+        _heartbeat: AbortOnDropHandle<()>,
+    },
+    /// The message is in this stream, but no consumer will deliver it.
+    Stranded { stream: String },
 }
 
 /// One request for messages.
@@ -114,6 +123,12 @@ impl Subscription {
         Ok(())
     }
 
+    /// The sequence number up to which the consumer takes every message to be finished.
+    pub(crate) async fn finished_up_to(&self) -> Option<u64> {
+        let info = self.consumer.as_ref()?.get_info().await.ok()?;
+        Some(info.ack_floor.stream_sequence)
+    }
+
     async fn open(&self) -> Result<PullConsumer> {
         let jetstream = self.bus.jetstream();
         let name = self.config.durable_name.as_deref().unwrap_or_default();
@@ -150,11 +165,15 @@ impl Delivery {
 
     /// Finishes with the message, and waits for the server to confirm that.
     pub async fn ack(self) -> Result<()> {
+        let reply = match &self.hold {
+            Hold::Lent { reply, .. } => reply,
+            Hold::Stranded { stream } => return self.bus.delete(stream, &self.message).await,
+        };
         let ack = || async {
             let confirmed = self
                 .bus
                 .client()
-                .request(self.reply.clone(), AckKind::Ack.into());
+                .request(reply.clone(), AckKind::Ack.into());
             confirmed.await.map_err(Error::unavailable)
         };
         self.bus.retry("acknowledge a message", ack).await?;
@@ -163,10 +182,25 @@ impl Delivery {
 
     /// Hands the message back, to be delivered again after `delay`.
     pub async fn release(self, delay: Duration) {
-        drop(self._heartbeat);
+        let Hold::Lent { reply, _heartbeat } = self.hold else {
+            return;
+        };
+        drop(_heartbeat);
         let nak = AckKind::Nak(Some(delay).filter(|delay| !delay.is_zero()));
         // If this is lost, the ack wait has the same effect.
-        let _ = self.bus.client().publish(self.reply, nak.into()).await;
+        let _ = self.bus.client().publish(reply, nak.into()).await;
+    }
+
+    /// A message taken straight from its stream. Nothing has counted its deliveries, so it gets a
+    /// high count that is unlike any earlier one.
+    pub(crate) fn stranded(bus: &Bus, stream: String, message: Stored) -> Delivery {
+        Delivery {
+            message,
+            count: jiff::Timestamp::now().as_millisecond().unsigned_abs(),
+            pending: 0,
+            bus: bus.clone(),
+            hold: Hold::Stranded { stream },
+        }
     }
 
     fn new(bus: &Bus, message: &jetstream::Message, ack_wait: Duration) -> Result<Delivery> {
@@ -189,8 +223,10 @@ impl Delivery {
             count: info.delivered.unsigned_abs(),
             pending: info.pending,
             bus: bus.clone(),
-            reply,
-            _heartbeat: AbortOnDropHandle::new(heartbeat),
+            hold: Hold::Lent {
+                reply,
+                _heartbeat: AbortOnDropHandle::new(heartbeat),
+            },
         })
     }
 }

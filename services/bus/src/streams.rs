@@ -6,6 +6,7 @@ use async_nats::jetstream::ErrorCode;
 use async_nats::jetstream::stream::{Config, RetentionPolicy};
 use serde_json::{Value, json};
 
+use crate::tail::Stored;
 use crate::{Bus, Error, Result, Role, WhenFull};
 
 /// Long enough to cover a redelivery after a crash, and a restart of the server on top.
@@ -72,6 +73,15 @@ impl Bus {
             self.reconcile(name, &info["config"], &wanted).await
         })
         .await
+    }
+
+    pub(crate) async fn delete(&self, stream: &str, message: &Stored) -> Result<()> {
+        let request = json!({"seq": message.sequence, "no_erase": true});
+        // The server refuses if another worker was quicker.
+        let _ = self
+            .api::<Value>(&format!("STREAM.MSG.DELETE.{stream}"), &request)
+            .await?;
+        Ok(())
     }
 
     /// Works on the server's JSON, so that settings which this client does not know survive.

@@ -153,7 +153,7 @@ impl Job<'_> {
         }
         let _alone = worker.pool(self.lane.kind).quarantine.lock().await;
         if worker.claims.begin(&self.key, &self.digest, count).await? >= MAX_DEATHS {
-            let detail = format!("Workers died {} times with this event in hand.", count - 1);
+            let detail = "Workers kept dying with this event in hand.".to_owned();
             return Ok(Some(self.escalate(Cause::WorkerFailed, detail)));
         }
         let outcome = self.judge(past).await;

@@ -18,6 +18,7 @@ use crate::{Bus, Delivery, Result, Subscription, check_repo_name};
 
 /// Inline events may name any repository, so lanes are found by looking at the streams.
 const LOOK_EVERY: Duration = Duration::from_millis(500);
+const SEARCH_EVERY: Duration = Duration::from_secs(3);
 const MAX_LANES: usize = 256;
 const RETIRE_AFTER: Duration = Duration::from_secs(600);
 const FORGET_CONSUMER_AFTER: Duration = Duration::from_secs(3600);
@@ -128,7 +129,7 @@ impl Crew {
             FORGET_CONSUMER_AFTER,
         );
         let window = Arc::new(Semaphore::new(pool.per_lane));
-        let (mut pending, mut last_busy) = (0, Instant::now());
+        let (mut pending, mut last_busy, mut last_search) = (0, Instant::now(), Instant::now());
         loop {
             let room = async {
                 drop(window.acquire().await);
@@ -151,6 +152,10 @@ impl Crew {
                 });
             });
             pulled.await?;
+            if last_busy.max(last_search).elapsed() > SEARCH_EVERY {
+                self.rescue(lane, &subscription).await;
+                last_search = Instant::now();
+            }
             let patience = if self.crowded.load(Ordering::Relaxed) {
                 LOOK_EVERY
             } else {
@@ -160,6 +165,22 @@ impl Crew {
                 return Ok(());
             }
         }
+    }
+
+    /// A server that is killed can come back with messages in the stream that its consumer takes to
+    /// be finished. They would count as backlog for ever, and may not be finished at all.
+    async fn rescue(&self, lane: &Lane, subscription: &Subscription) -> Option<()> {
+        let (bus, mut from) = (&self.worker.bus, 1);
+        while !self.stop.is_cancelled() {
+            let message = bus.next_waiting(lane.kind, &lane.repo, from).await.ok()??;
+            if message.sequence > subscription.finished_up_to().await? {
+                break;
+            }
+            from = message.sequence + 1;
+            let delivery = Delivery::stranded(bus, lane.kind.stream(bus), message);
+            self.clone().job(lane.clone(), delivery).await;
+        }
+        Some(())
     }
 
     async fn job(self, lane: Lane, delivery: Delivery) {

@@ -3,7 +3,6 @@
 use async_nats::HeaderMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 use umpire_contracts::VERSION;
 use umpire_contracts::service::{Rejected, RejectionCause};
 
@@ -62,10 +61,7 @@ impl Worker {
                 let reason = format!("the subject is wrong: {why}");
                 self.reject(&message, Rejection::new(RejectionCause::Unreadable, reason))
                     .await?;
-                let call = format!("STREAM.MSG.DELETE.{}", lane.kind.stream(bus));
-                // The server refuses if another worker was quicker.
-                let request = json!({"seq": message.sequence, "no_erase": true});
-                let _ = bus.api::<Value>(&call, &request).await?;
+                bus.delete(&lane.kind.stream(bus), &message).await?;
             }
         }
         Ok(())
