@@ -10,5 +10,4 @@ mod resolve;
 mod schemas;
 mod service;
 mod terminal;
-mod terminal;
 mod verify;
