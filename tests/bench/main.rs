@@ -1,13 +1,18 @@
-//! The service's benchmark: `cargo bench --bench service [-- model rules growth chaos]`.
+//! The service's benchmark: `cargo bench --bench service [-- model rules growth chaos console claims]`.
 //!
 //! It prints a Markdown table, and fails if a figure misses its target.
 
 mod chaos;
+mod claims;
+mod console;
 mod growth;
 mod load;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../service/rig.rs"]
 mod rig;
+#[expect(dead_code, reason = "the tests use the rest")]
+#[path = "../service/visitor.rs"]
+mod visitor;
 
 use std::process::ExitCode;
 
@@ -48,6 +53,12 @@ async fn main() -> ExitCode {
     }
     if wanted("chaos") {
         chaos::run(&mut table).await;
+    }
+    if wanted("console") {
+        console::run(&mut table).await;
+    }
+    if wanted("claims") {
+        claims::run(&mut table).await;
     }
     ExitCode::from(u8::from(table.has_miss))
 }

@@ -1,6 +1,7 @@
 //! `umpire serve` as processes on real servers.
 
 mod commands;
+mod console;
 mod delivery;
 mod limits;
 mod merge_queue;
@@ -8,3 +9,4 @@ mod model;
 mod operations;
 mod rig;
 mod security;
+mod visitor;

@@ -3,7 +3,9 @@
 mod health;
 mod listener;
 mod metrics;
+mod web;
 
 pub use health::health;
 pub use listener::{ConsoleConfig, Listener};
 pub use metrics::Metrics;
+pub use web::web;

@@ -4,7 +4,8 @@ use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 
 use axum::Router;
-use serde::{Deserialize, Serialize};
+use secrecy::SecretString;
+use serde::Deserialize;
 use tokio::net::TcpListener;
 
 const USUAL_PORT: u16 = 7477;
@@ -15,11 +16,15 @@ pub struct Listener {
 }
 
 /// The `[console]` section of the configuration.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ConsoleConfig {
     /// Where HTTP is served. Without it: 127.0.0.1:7477, or a free port if that one is taken.
     pub listen: Option<SocketAddr>,
+    /// The password of the web pages. Beyond loopback they are closed without one.
+    pub token: Option<SecretString>,
+    /// The names that the web pages are reached by, besides `localhost` and addresses.
+    pub hosts: Vec<String>,
 }
 
 impl Listener {

@@ -49,7 +49,7 @@ impl Running {
                 settings: settings.clone(),
                 repositories: repositories.clone(),
                 asker: model_setup::asker(config, model, budget.clone(), Some(cache))?,
-                budget,
+                budget: budget.clone(),
             },
         });
         let metrics = Arc::new(Metrics::default());
@@ -58,7 +58,8 @@ impl Running {
         let listener = Listener::bind(&config.console)
             .await
             .context("cannot listen for HTTP")?;
-        let routes = umpire_console::health(bus.clone(), metrics, stop.clone());
+        let web = umpire_console::web(&config.console, listener.address(), bus.clone(), budget);
+        let routes = umpire_console::health(bus.clone(), metrics, stop.clone()).merge(web.await?);
 
         let services = TaskTracker::new();
         services.spawn(worker.run(stop.clone()));

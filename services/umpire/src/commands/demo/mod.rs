@@ -1,29 +1,30 @@
 //! `umpire demo`: a real worker on a real queue, over a sample repository.
 
 mod shop;
+mod story;
 
+use std::io::IsTerminal;
 use std::path::Path;
 use std::process::ExitCode;
 
 use umpire_bus::{Bus, NatsConfig, Role};
-use umpire_contracts::{ConflictEvent, Parent, VERSION};
-use umpire_git::{Repository, SampleBranch};
+use umpire_git::Repository;
 
 use crate::config::Config;
 use crate::model_setup::ModelFlags;
-use crate::report;
 use crate::service::own_nats::OwnNats;
 use crate::service::repositories::Configured;
 use crate::service::start::Running;
 use crate::service::{lines, signals};
+use story::Story;
 
 const REPO: &str = "shop";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Keep the worker, its queue and its web page running until Ctrl-C
-    #[arg(long)]
-    keep: bool,
+    /// Keep the worker, its queue and its console running until Ctrl-C [default: on a terminal]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    keep: Option<bool>,
 }
 
 impl Args {
@@ -31,7 +32,11 @@ impl Args {
     pub(crate) async fn run(self, _config: Option<&Path>) -> anyhow::Result<ExitCode> {
         let stop = signals::stop_on_signal()?;
         let folder = tempfile::Builder::new().prefix("umpire-demo-").tempdir()?;
-        let branches: Vec<_> = shop::REQUESTS.iter().chain([&shop::MAIN]).collect();
+        let branches = (shop::REQUESTS.iter())
+            .chain(&shop::SETTLED)
+            .chain(&shop::UNDER_WAY)
+            .chain([&shop::MAIN]);
+        let branches = Vec::from_iter(branches);
         let repository = Repository::sample(&folder.path().join(REPO), &shop::BASE, &branches)?;
         let nats = OwnNats::start(folder.path(), None).await?;
         let bus = Bus::connect(&NatsConfig::at(nats.url()), Role::Worker).await?;
@@ -39,7 +44,8 @@ impl Args {
         let (config, no_model) = (Config::default(), ModelFlags::default());
         let worker = Running::start(&config, &no_model, repositories, bus.clone(), &stop).await?;
 
-        let shown = stop.run_until_cancelled(self.show(&bus, &repository, &worker, nats.url()));
+        let story = Story { bus, repository };
+        let shown = stop.run_until_cancelled(self.show(&story, &worker.console, nats.url()));
         let shown = shown.await;
         stop.cancel();
         worker.ended().await?;
@@ -47,61 +53,23 @@ impl Args {
         shown.transpose().map(|_| ExitCode::SUCCESS)
     }
 
-    async fn show(
-        &self,
-        bus: &Bus,
-        repository: &Repository,
-        worker: &Running,
-        url: &str,
-    ) -> anyhow::Result<()> {
+    async fn show(&self, story: &Story, console: &str, nats: &str) -> anyhow::Result<()> {
         lines::print(&format!(
-            "A worker with no model is taking events from NATS at {url}.\n\
-             \"{}\" has landed on main, and three merge requests conflict with it.",
-            shop::MAIN.message
+            "A worker with no model is taking events from NATS at {nats}."
         ))?;
-        for (mr, request) in (1..).zip(&shop::REQUESTS) {
-            let SampleBranch { name, message, .. } = request;
-            lines::print(&format!("\n=== mr-{mr}, branch {name}: {message}\n"))?;
-            report::print(&bus.adjudicate(&event(repository, mr, request)?).await?)?;
-        }
-        if !self.keep {
+        story.conflicts().await?;
+        story.settlements().await?;
+        story.collision().await?;
+        lines::print(&format!("\nThe console is at {console}"))?;
+        if !self.keep.unwrap_or_else(|| std::io::stdout().is_terminal()) {
             return Ok(lines::print(
-                "\nAdd --keep to leave it running and look at the web page.",
+                "It closes now. To look at it, run this in a terminal or add --keep.",
             )?);
         }
         lines::print(&format!(
-            "\nThe web page is at {}. In another terminal, try:\n  umpire explain mr-1 --nats {url}\n\
-             Ctrl-C ends the demo and removes its files.",
-            worker.console
+            "In another terminal, try: umpire explain mr-1 --nats {nats}\n\
+             Ctrl-C ends the demo and removes its files."
         ))?;
-        std::future::pending().await
+        story.keep_sessions_alive().await
     }
-}
-
-fn event(
-    repository: &Repository,
-    mr: u32,
-    request: &SampleBranch<'_>,
-) -> anyhow::Result<ConflictEvent> {
-    let parent = |branch: &SampleBranch<'_>| -> anyhow::Result<Parent> {
-        let [commit] = repository.commits([branch.name])?;
-        Ok(Parent {
-            commit: Some(commit.to_string()),
-            branch: Some(branch.name.to_owned()),
-            agent: Some(branch.author.to_owned()),
-            intent: Some(branch.message.to_owned()),
-        })
-    };
-    Ok(ConflictEvent {
-        v: VERSION,
-        id: format!("mr-{mr}"),
-        repo: REPO.to_owned(),
-        mr: mr.to_string(),
-        status: "conflicted".to_owned(),
-        convoy: Some("checkout".to_owned()),
-        target: parent(&shop::MAIN)?,
-        source: parent(request)?,
-        files: None,
-        changed_paths: None,
-    })
 }

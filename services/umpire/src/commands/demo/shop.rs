@@ -1,4 +1,4 @@
-//! The sample repository: one change has landed on `main`, and three conflict with it.
+//! The sample repository: one change has landed on `main`, and others conflict with it.
 
 use umpire_git::SampleBranch;
 
@@ -12,6 +12,7 @@ pub(super) const BASE: SampleBranch = SampleBranch {
             "def total(items):\n    return sum(item.price for item in items)\n",
         ),
         ("payment.py", "RETRIES = 3\n"),
+        ("shipping.py", "FREE_ABOVE = 50\nCARRIER = 'post'\n"),
         (".planning/roadmap.md", "- Cart\n"),
     ],
 };
@@ -27,6 +28,7 @@ pub(super) const MAIN: SampleBranch = SampleBranch {
              def discounted(price, coupon):\n    return price - coupon.amount\n",
         ),
         ("payment.py", "RETRIES = 5\n"),
+        ("shipping.py", "FREE_ABOVE = 40\nCARRIER = 'post'\n"),
         (".planning/roadmap.md", "- Cart\n- Coupons\n"),
     ],
 };
@@ -53,5 +55,51 @@ pub(super) const REQUESTS: [SampleBranch; 3] = [
         author: "a9",
         message: "Plan gift cards",
         files: &[(".planning/roadmap.md", "- Cart\n- Gift cards\n")],
+    },
+];
+
+/// Three requests in one case, which the demo settles alike so that the ledger has a proposal.
+pub(super) const SETTLED: [SampleBranch; 3] = [
+    SampleBranch {
+        name: "courier",
+        author: "a2",
+        message: "Ship by courier",
+        files: &[("shipping.py", "FREE_ABOVE = 50\nCARRIER = 'courier'\n")],
+    },
+    SampleBranch {
+        name: "rail",
+        author: "a6",
+        message: "Ship by rail",
+        files: &[("shipping.py", "FREE_ABOVE = 50\nCARRIER = 'rail'\n")],
+    },
+    SampleBranch {
+        name: "lockers",
+        author: "a2",
+        message: "Ship to lockers",
+        files: &[("shipping.py", "FREE_ABOVE = 50\nCARRIER = 'locker'\n")],
+    },
+];
+
+/// Work that is not yet in the queue. The first reshapes a function that the second tests.
+pub(super) const UNDER_WAY: [SampleBranch; 2] = [
+    SampleBranch {
+        name: "currencies",
+        author: "a4",
+        message: "Price carts in any currency",
+        files: &[(
+            "cart.py",
+            "def total(items, currency):\n    \
+             return sum(item.price_in(currency) for item in items)\n",
+        )],
+    },
+    SampleBranch {
+        name: "cart-tests",
+        author: "a5",
+        message: "Test the cart",
+        files: &[(
+            "test_cart.py",
+            "from cart import total\n\n\ndef test_an_empty_cart_is_free():\n    \
+             assert total([]) == 0\n",
+        )],
     },
 ];

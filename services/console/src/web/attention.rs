@@ -1,0 +1,97 @@
+//! What needs a person now, most urgent first.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use axum::Extension;
+use axum::extract::{Query, State};
+use itertools::Itertools;
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::json;
+use umpire_contracts::Cause;
+use umpire_contracts::radar::Attention;
+
+use super::board::{Kind, Summary};
+use super::page::{Answer, Format, Paged, Paging};
+use super::{Console, radar};
+
+const DAY: i64 = 24 * 60 * 60;
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum Item<'a> {
+    Collision(&'a Attention),
+    Escalation {
+        urgency: u32,
+        #[serde(flatten)]
+        summary: &'a Summary,
+    },
+}
+
+pub(super) async fn view(
+    State(console): State<Arc<Console>>,
+    Extension(format): Extension<Format>,
+    Query(Paging { page }): Query<Paging>,
+) -> Answer {
+    // Escalations are still worth showing when the radar is out of reach.
+    let (collisions, radar_error) = match radar::look(&console.bus, None).await {
+        Ok(view) => (view.attention, None),
+        Err(failure) => (Vec::new(), Some(failure.error)),
+    };
+    let since = Timestamp::now().as_second() - DAY;
+    let view = console.board.read(|known| {
+        let mut waiting = known.waiting().collect_vec();
+        waiting.sort_unstable_by_key(|summary| Reverse((summary.at, &summary.id)));
+        let escalations = waiting.iter().map(|summary| Item::Escalation {
+            urgency: urgency(summary),
+            summary,
+        });
+        let items = collisions.iter().map(Item::Collision).chain(escalations);
+        let items = items
+            .sorted_by_key(|item| Reverse(item.urgency()))
+            .collect();
+        let today = (known.outcomes()).filter(|summary| summary.at.as_second() >= since);
+        let (candidates, tokens) = today.fold((0, 0_u64), |(candidates, tokens), summary| {
+            let is_candidate = summary.outcome == Kind::Candidate;
+            (
+                candidates + usize::from(is_candidate),
+                tokens.saturating_add(summary.tokens),
+            )
+        });
+        json!({
+            "connected": console.bus.is_connected(),
+            "radar_error": radar_error,
+            "escalations": waiting.len(),
+            "collisions": collisions.len(),
+            "last_day": {"candidates": candidates, "tokens": tokens},
+            "queue": Paged::of(items, page, |item| item),
+        })
+    });
+    format.show("attention.html", view.await?)
+}
+
+impl Item<'_> {
+    fn urgency(&self) -> u32 {
+        match self {
+            Item::Collision(attention) => attention.urgency,
+            Item::Escalation { urgency, .. } => *urgency,
+        }
+    }
+}
+
+/// On the radar's scale, where a collision is 95 or 65. What only a person can mend ranks above
+/// what the agent can rebase its way out of.
+fn urgency(summary: &Summary) -> u32 {
+    use Cause::*;
+    match summary.cause.filter(|_| !summary.shadow) {
+        Some(SensitiveContent) => 90,
+        Some(TestsFailed) => 85,
+        Some(Clash | SemanticConflict) => 80,
+        Some(BudgetExhausted | ModelUnavailable | RepositoryUnavailable | WorkerFailed) => 75,
+        Some(PathGated | TooManyCandidates) => 70,
+        Some(Uncertain) => 60,
+        Some(UnsupportedConflict | GeneratedFile | TooLarge | NoModel) => 50,
+        None => 10,
+    }
+}

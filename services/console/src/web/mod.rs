@@ -1,0 +1,98 @@
+//! The web console: pages made on the server, each of which is also JSON under `/api`.
+
+mod access;
+mod activity;
+mod attention;
+mod board;
+mod ledger;
+mod marks;
+mod outcome;
+mod outcomes;
+mod page;
+mod radar;
+mod templates;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use axum::extract::DefaultBodyLimit;
+use axum::http::header::CONTENT_TYPE;
+use axum::routing::{get, post};
+use axum::{Extension, Router, middleware};
+use tokio_util::task::AbortOnDropHandle;
+use umpire_bus::{Bus, Ledger, SharedBudget, Verdicts};
+
+use crate::ConsoleConfig;
+use access::Access;
+use board::Board;
+use page::{Failure, Format};
+
+const LARGEST_REQUEST: usize = 256 << 10;
+
+/// What the pages read. It is all in JetStream, so every worker shows the same.
+struct Console {
+    bus: Bus,
+    verdicts: Verdicts,
+    ledger: Ledger,
+    budget: Arc<SharedBudget>,
+    board: Arc<Board>,
+    _following: AbortOnDropHandle<()>,
+}
+
+/// The console's routes, for a listener at `address`.
+pub async fn web(
+    config: &ConsoleConfig,
+    address: SocketAddr,
+    bus: Bus,
+    budget: Arc<SharedBudget>,
+) -> umpire_bus::Result<Router> {
+    let (verdicts, ledger) = tokio::try_join!(bus.verdicts(), bus.ledger())?;
+    let board = Arc::new(Board::new(bus.config().retention));
+    let following = tokio::spawn(board.clone().follow(verdicts.clone(), ledger.clone()));
+    let console = Arc::new(Console {
+        bus,
+        verdicts,
+        ledger,
+        budget,
+        board,
+        _following: AbortOnDropHandle::new(following),
+    });
+    let views = Router::new()
+        .route("/attention", get(attention::view))
+        .route("/outcomes", get(outcomes::view))
+        .route("/outcome", get(outcome::view))
+        .route("/sessions", get(radar::sessions))
+        .route("/collision", get(radar::collision))
+        .route("/activity", get(activity::view))
+        .route("/ledger", get(ledger::view));
+    let api = (views.clone())
+        .route("/settle", post(outcome::settle_by_json))
+        .route("/act", post(radar::act_by_json))
+        .layer(Extension(Format::Json));
+    let pages = views
+        .route("/", get(attention::view))
+        .route("/settle", post(outcome::settle_by_form))
+        .route("/act", post(radar::act_by_form))
+        .layer(Extension(Format::Html));
+    let access = Arc::new(Access::new(config, address));
+    Ok(pages
+        .nest("/api", api)
+        .with_state(console)
+        .merge(assets())
+        .fallback(async || Failure::not_found("There is no such page."))
+        .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
+        .layer(middleware::from_fn(page::explain_failure))
+        .layer(middleware::from_fn_with_state(access, access::guard)))
+}
+
+fn assets() -> Router {
+    let file =
+        |kind: &'static str, text: &'static str| get(async move || ([(CONTENT_TYPE, kind)], text));
+    let style = include_str!("../../assets/console.css");
+    let script = include_str!("../../assets/live.js");
+    let icon = include_str!("../../assets/icon.svg");
+    Router::new()
+        .route("/console.css", file("text/css; charset=utf-8", style))
+        .route("/live.js", file("text/javascript; charset=utf-8", script))
+        .route("/icon.svg", file("image/svg+xml", icon))
+}
