@@ -77,8 +77,9 @@ impl Config {
         let mut variables: Vec<_> = variables.collect();
         variables.sort();
         for (name, value) in variables {
+            // Other names with the prefix, such as `UMPIRE_CONFIG`, are not keys.
             if let Some(key) = name.strip_prefix(PREFIX)
-                && key.contains(SEPARATOR)
+                && (key.contains(SEPARATOR) || key == "STATE_DIR")
             {
                 config = override_key(&mut table, key, &value)
                     .with_context(|| format!("the environment variable {name}"))?;
@@ -188,12 +189,14 @@ mod tests {
                 ("UMPIRE_MODEL__NAME", "4.1"),
                 ("UMPIRE_MODEL__TIMEOUT", "90s"),
                 ("UMPIRE_BUDGET__CONVOYS__BIG_ONE", "9"),
+                ("UMPIRE_STATE_DIR", "/var/lib/umpire"),
                 ("UMPIRE_CONFIG", "not a key"),
             ],
         )
         .unwrap();
         assert_eq!(config.model.name.as_deref(), Some("4.1"));
         assert_eq!(config.model.timeout.as_secs(), 90);
+        assert_eq!(config.state_dir, Some("/var/lib/umpire".into()));
         assert_eq!(config.budget.per_agent, 7);
         assert_eq!(config.budget.convoys["Big-One"], 9);
     }
@@ -216,5 +219,43 @@ mod tests {
         assert!(error.starts_with("umpire.toml, line 2: `budget.per_agent`: invalid type"));
         let error = load("[model]\nprovider = 'olama'", &[]).unwrap_err();
         assert!(error.ends_with("cannot be `olama`; did you mean `ollama`?"));
+    }
+
+    fn settings_in_the_manual() -> String {
+        let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/configuration.md");
+        let page = text_file::read(page).unwrap();
+        let block = page.split("```toml").nth(1).unwrap();
+        block.split("```").next().unwrap().to_owned()
+    }
+
+    #[test]
+    fn the_manual_shows_the_defaults() {
+        let shown = load(&settings_in_the_manual(), &[]).unwrap();
+        assert_eq!(format!("{shown:#?}"), format!("{:#?}", Config::default()));
+    }
+
+    #[test]
+    fn the_manual_lists_every_key() {
+        let text = settings_in_the_manual().replace("\n# ", "\n");
+        load(&text, &[]).unwrap();
+        let mut all: Table = text.parse().unwrap();
+        all["second_model"] = all["model"].clone();
+        let mut sections = vec![(String::new(), &all)];
+        while let Some((path, section)) = sections.pop() {
+            // The error for an unknown key lists the known ones. A map takes any key.
+            let error = parse_toml::<Config>(&format!("{path}0 = 0"), "").err();
+            let error = error.map(|it| it.to_string()).unwrap_or_default();
+            if let Some((_, known)) = error.split_once("expected one of: ") {
+                for key in known.split(", ") {
+                    assert!(section.contains_key(key), "the manual lacks {path}{key}");
+                }
+            } else {
+                let maps = ["repos.", "budget.convoys.", "budget.agents."];
+                assert!(maps.contains(&path.as_str()), "{path}: {error}");
+            }
+            for (name, value) in section {
+                sections.extend(value.as_table().map(|it| (format!("{path}{name}."), it)));
+            }
+        }
     }
 }
