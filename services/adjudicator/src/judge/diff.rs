@@ -37,6 +37,7 @@ pub(super) fn changes<T: Hash + Eq>(
 }
 
 /// How often each name and number occurs in a text.
+#[derive(PartialEq)]
 pub(super) struct Terms<'a> {
     counts: HashMap<&'a [u8], usize>,
     total: usize,

@@ -86,12 +86,12 @@ fn find(drafts: &Drafts) -> Option<Move> {
 fn as_move(drafts: &Drafts, old: &Part<'_>, copy: &Part<'_>) -> Option<Move> {
     let base = &drafts.sides.base;
     let hunk = base.hunk_of(old).filter(|_| base.hunk_of(copy).is_none())?;
-    let has_copy = |side: &Side| drafts.blobs[*side].contains_str(copy.text());
+    let start = copy.range.start - copy.indent()?.len();
+    let end = copy.end() + copy.file()[copy.end()..].find_byte(b'\n')? + 1;
+    let has_copy = |side: &Side| drafts.blobs[*side].contains_str(&copy.file()[start..end]);
     let side = Side::BOTH.into_iter().filter(has_copy).exactly_one().ok()?;
     let first_line = old.bare_text().lines().next()?;
     let has_left = !drafts.layout.hunks[hunk][side].contains_str(first_line);
-    let start = copy.range.start - copy.indent()?.len();
-    let end = copy.end() + copy.file()[copy.end()..].find_byte(b'\n')? + 1;
     (has_left && start.abs_diff(old.range.start) <= FARTHEST).then_some(Move {
         side,
         hunk,

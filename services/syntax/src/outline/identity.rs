@@ -401,9 +401,17 @@ impl<'a> Reader<'a> {
                 node.named_child(1)
                     .filter(|_| node.kind() == "variable_declarator")
             };
+            // Java gives a variant its code as an argument.
+            let argument = || {
+                let arguments = node.child_by_field_name("arguments")?;
+                arguments
+                    .named_child(0)
+                    .filter(|_| node.kind() == "enum_constant")
+            };
             node.child_by_field_name("value")
                 .or(node.child_by_field_name("right"))
                 .or_else(unnamed)
+                .or_else(argument)
         })
     }
 

@@ -316,6 +316,17 @@ impl Shape {
         }) {
             return;
         }
+        // `name @2 :Type;` is how Cap'n Proto gives a tag.
+        if let [name, at, tag, ..] = &all[..]
+            && at.text == b"@"
+            && at.range.start > name.range.end
+            && head.ends_with(b";")
+        {
+            part.role = Role::Member;
+            part.name(reading(name.text));
+            part.number = tag_of(tag.text);
+            return;
+        }
         let is_pin = |word: &Word<'_>| {
             let is_release = word.class == Class::Number
                 && word.text.starts_with(b"v")
@@ -364,10 +375,14 @@ impl Shape {
             .find_byte(b';')
             .and_then(|end| right[..end].split_str("[").next())
         {
-            part.number = number(value).map(|number| super::Number {
-                identifies: true,
-                ..number
-            });
+            part.number = tag_of(value);
         }
     }
+}
+
+fn tag_of(text: &[u8]) -> Option<super::Number> {
+    number(text).map(|number| super::Number {
+        identifies: true,
+        ..number
+    })
 }

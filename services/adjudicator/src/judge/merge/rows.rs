@@ -220,7 +220,18 @@ impl<'a> Table<'_, 'a> {
         let rows = if target.is_empty() || source.is_empty() {
             target.into_iter().chain(source).collect()
         } else {
-            self.both_add(target, source)
+            let mut rows = self.both_add(target, source);
+            // Two replacements of one part are never stacked.
+            let both_replace = at > 0 && self.edits.iter().all(|edits| edits.replaced[at - 1]);
+            let has_own = |side: Side| {
+                let is_own = |row: &Row| row.parts[side.other()].is_none();
+                rows.iter()
+                    .any(|row| is_own(row) && !is_unordered(row.part()))
+            };
+            if both_replace && Side::BOTH.into_iter().all(has_own) {
+                rows.iter_mut().for_each(|row| row.is_stuck = true);
+            }
+            rows
         };
         self.rows.extend(rows);
     }
@@ -242,7 +253,7 @@ impl<'a> Table<'_, 'a> {
                 let is_free = is_unordered(row.part())
                     && (row.part().role != Role::Entry || self.settings.genre != Genre::Prose);
                 return Some(Row {
-                    is_stuck: is_stranded && !is_free,
+                    is_stuck: is_stranded && !is_free || self.extends_removed_line(side, at, new),
                     ..row
                 });
             };
@@ -260,6 +271,31 @@ impl<'a> Table<'_, 'a> {
                 .then_some(Row { is_stuck, ..row })
         };
         own.added[at].iter().filter_map(row).collect()
+    }
+
+    /// Whether `side`'s word `new`, which goes before base word `at`, is on a line that the other
+    /// side removed whole.
+    fn extends_removed_line(&self, side: Side, at: usize, new: usize) -> bool {
+        let (own, other) = (self.edits(side), self.edits(side.other()));
+        let on_one_line = |parts: &Parts<'_>, one: usize, other: usize| {
+            let (first, last) = (&parts[one.min(other)].part, &parts[one.max(other)].part);
+            [first, last].iter().all(|part| part.kind == "word")
+                && !first.file()[first.range.end.min(last.range.start)..last.range.start]
+                    .contains(&b'\n')
+        };
+        let base = &self.siblings.base;
+        let is_removed_line = |old: usize| {
+            let same_line = |&mate: &usize| on_one_line(base, old, mate);
+            let mut line = ((0..old).rev().take_while(same_line))
+                .chain((old..base.len()).take_while(same_line));
+            line.all(|mate| other.became(mate).is_none())
+        };
+        (at.saturating_sub(1)..base.len().min(at + 1)).any(|old| {
+            other.became(old).is_none()
+                && own.pairs.kept[old]
+                    .is_some_and(|kept| on_one_line(&self.siblings[side], kept, new))
+                && is_removed_line(old)
+        })
     }
 
     /// Both sides add at one place. What both add is shared if it is a whole named item, or if one

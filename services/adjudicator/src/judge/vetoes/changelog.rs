@@ -25,6 +25,9 @@ const PENDING: [&str; 11] = [
     "not released",
 ];
 
+/// In words.
+const LONGEST_PLAIN_HEADING: usize = 6;
+
 /// An entry's first line, with the release that it is under.
 struct Entry<'a> {
     at: usize,
@@ -86,7 +89,14 @@ fn entries(text: &[u8]) -> Vec<Entry<'_>> {
         .chain([&b""[..]])
         .tuple_windows()
     {
-        if heading(line.trim_ascii_end(), next).is_some() {
+        // A plain text file has no mark for a heading but that it starts with the release.
+        let starts_with_release = || {
+            let first = line.fields().take(2).collect_vec().join(&b' ');
+            line[0].is_ascii_alphanumeric()
+                && line.fields().count() <= LONGEST_PLAIN_HEADING
+                && (Version::find(&first).is_some() || !in_preface && is_pending(&first))
+        };
+        if heading(line.trim_ascii_end(), next).is_some() || starts_with_release() {
             in_preface = is_pending(line) || Version::find(line).is_some();
             if in_preface {
                 release = Release {

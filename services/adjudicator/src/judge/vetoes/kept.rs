@@ -76,6 +76,39 @@ pub(super) fn base_text(drafts: &Drafts, sides: &Sides<Vec<u8>>, taken: Side) ->
         });
     }
 
+    // A move is no answer to an edit, though a diff shows it as a rewrite.
+    let is_new = |word: &&Word| {
+        is_term(word) && counts[other].count(word.text) > counts.base.count(word.text)
+    };
+    if counts[taken] == counts.base
+        && let Some(word) = words[other].iter().find(is_new)
+    {
+        return Some(format!(
+            "it would drop {}, which only the {other} adds",
+            quoted(word.text)
+        ));
+    }
+
+    // An edit is no answer to a deletion, unless little is left of what was deleted.
+    let is_rewritten = |at: usize| {
+        let next = own.partition_point(|own| own.old.end <= at);
+        own.get(next).is_some_and(|own| own.old.contains(&at))
+    };
+    let outlives = |edit: &&Change| {
+        let deleted = edit.old.clone().filter(|&at| is_term(&&words.base[at]));
+        let (gone, left): (Vec<_>, Vec<_>) = deleted.partition(|&at| {
+            let term = words.base[at].text;
+            is_rewritten(at) || counts[taken].count(term) <= counts[other].count(term)
+        });
+        edit.new.is_empty() && !left.is_empty() && left.len() >= gone.len()
+    };
+    if let Some(edit) = others.iter().find(outlives) {
+        let deleted = span(&sides.base, &words.base[edit.old.clone()]);
+        return Some(format!(
+            "it would keep {deleted}, which the {other} deleted"
+        ));
+    }
+
     let lines = sides.each_ref().map(|text| {
         text.lines()
             .filter(|line| terms(line).next().is_some())

@@ -31,9 +31,7 @@ pub(super) fn strike(drafts: &Drafts, offers: &mut [Offer]) -> Result<(), ParseE
                     .clone()
                     .or_else(|| kept::base_text(drafts, sides, side))
             };
-            option.veto = (!is_proven)
-                .then(|| near_miss::veto(drafts, sides, option))
-                .flatten()
+            option.veto = near_miss::veto(drafts, sides, option, is_proven)
                 .or_else(|| {
                     option
                         .side()

@@ -32,8 +32,16 @@ struct Line<'a> {
     words: Vec<Word<'a>>,
 }
 
-pub(super) fn veto(drafts: &Drafts, sides: &Sides<Vec<u8>>, option: &Resolution) -> Option<String> {
-    let reader = Reader { drafts };
+pub(super) fn veto(
+    drafts: &Drafts,
+    sides: &Sides<Vec<u8>>,
+    option: &Resolution,
+    is_proven: bool,
+) -> Option<String> {
+    let reader = Reader {
+        drafts,
+        reads_values: true,
+    };
     let differ = |how: Difference, target: &[u8], source: &[u8]| {
         let how = match how {
             Difference::Operator => "an operator",
@@ -54,6 +62,11 @@ pub(super) fn veto(drafts: &Drafts, sides: &Sides<Vec<u8>>, option: &Resolution)
             .all(|side| squeezed(&option.text).contains_str(squeezed(side.text)))
     };
     match reader.difference(&whole[0], &whole[1]) {
+        // One key under two parents is distinct by its syntax, but one of them is likely a slip.
+        Some(how @ Difference::Nesting) if option.side().is_none() && is_twice() => {
+            return Some(differ(how, &sides.target, &sides.source));
+        }
+        _ if is_proven => return None,
         // Two calls or cases with different literals may well be two things.
         None | Some(Difference::Literal) => {}
         Some(how) if option.side().is_some() || is_twice() => {
@@ -64,8 +77,8 @@ pub(super) fn veto(drafts: &Drafts, sides: &Sides<Vec<u8>>, option: &Resolution)
 
     let present = sides
         .each_ref()
-        .map(|text| text.lines().map(squeezed).collect::<HashSet<_>>());
-    let kept: HashSet<Vec<u8>> = option.text.lines().map(squeezed).collect();
+        .map(|text| text.lines().map(content).collect::<HashSet<_>>());
+    let kept: HashSet<Vec<u8>> = option.text.lines().map(content).collect();
     let own = |side: Side, is_kept: bool| {
         let is_own = |line: &Vec<u8>| {
             !present.base.contains(line)
@@ -74,7 +87,7 @@ pub(super) fn veto(drafts: &Drafts, sides: &Sides<Vec<u8>>, option: &Resolution)
         };
         sides[side]
             .lines()
-            .filter(|line| is_own(&squeezed(line)))
+            .filter(|line| is_own(&content(line)))
             .map(|line| reader.line(line))
             .collect_vec()
     };
@@ -125,8 +138,17 @@ pub(super) fn veto(drafts: &Drafts, sides: &Sides<Vec<u8>>, option: &Resolution)
         .flatten()
 }
 
+/// A line without its last comma, and without the white space outside its strings.
+fn content(line: &[u8]) -> Vec<u8> {
+    let line = line.trim_end_with(|c| c == ',' || c.is_whitespace());
+    words(line).flat_map(|word| word.text).copied().collect()
+}
+
+#[derive(Clone, Copy)]
 struct Reader<'d> {
     drafts: &'d Drafts,
+    /// Whether what follows a `:` or `=` is taken for a literal, where no grammar says it is code.
+    reads_values: bool,
 }
 
 impl Reader<'_> {
@@ -164,7 +186,8 @@ impl Reader<'_> {
             let start = line.text[..word.range.start]
                 .rfind_byte(b'\n')
                 .map_or(0, |at| at + 1);
-            !self.language().is_some_and(Language::is_code)
+            self.reads_values
+                && !self.language().is_some_and(Language::is_code)
                 && line.text[start..word.range.start]
                     .find_byteset(b":=>")
                     .is_some()
@@ -181,6 +204,15 @@ impl Reader<'_> {
     }
 
     fn difference(&self, one: &Line<'_>, other: &Line<'_>) -> Option<Difference> {
+        let as_code = Reader {
+            reads_values: false,
+            ..*self
+        };
+        let may_be_code = self.language().is_none() && !self.is_prose();
+        (self.compare(one, other)).or_else(|| may_be_code.then(|| as_code.compare(one, other))?)
+    }
+
+    fn compare(&self, one: &Line<'_>, other: &Line<'_>) -> Option<Difference> {
         fn text<'a>(word: &Word<'a>) -> &'a [u8] {
             if word.class == Class::Quoted {
                 &word.text[1..word.text.len() - 1]
