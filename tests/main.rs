@@ -1,11 +1,13 @@
 //! End-to-end tests of the `umpire` binary, linked once.
 
+mod backtest;
 mod bridge;
 mod claims;
 mod ledger;
 mod manual;
 mod models;
 mod pipeline;
+mod replay;
 mod resolve;
 mod schemas;
 mod service;

@@ -19,6 +19,8 @@ const SEPARATOR: &str = "__";
 pub(crate) struct Config {
     /// Where `serve` keeps mirrors, and the data of its own NATS server.
     pub(crate) state_dir: Option<PathBuf>,
+    /// Where `serve` saves each merge as a case for `replay`.
+    pub(crate) record_dir: Option<PathBuf>,
     pub(crate) repos: std::collections::BTreeMap<String, crate::wiring::RepoConfig>,
     pub(crate) gate: umpire_gate::GateConfig,
     pub(crate) judge: umpire_adjudicator::JudgeConfig,

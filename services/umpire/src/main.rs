@@ -1,9 +1,12 @@
 //! The `umpire` command: arguments, configuration, output and wiring.
 
+mod backtest;
+mod cases;
 mod chipset;
 mod commands;
 mod config;
 mod exam;
+mod line_diff;
 mod logging;
 mod model_setup;
 mod report;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use serde::Deserialize;
 use umpire_adjudicator::Settings;
+use umpire_contracts::{ConflictEvent, Parent, VERSION};
 use umpire_gate::{Gate, GateConfig};
 
 use crate::config::Config;
@@ -56,4 +57,20 @@ pub(crate) fn repo_name(config: &Config, folder: &Path) -> String {
         folder.starts_with(&path).then_some((path, name))
     });
     holding.max().map_or("local", |(_, name)| name).to_owned()
+}
+
+/// An event that no queue sent, with neither sides nor files yet.
+pub(crate) fn event(repo: &str, id: &str) -> ConflictEvent {
+    ConflictEvent {
+        v: VERSION,
+        id: id.to_owned(),
+        repo: repo.to_owned(),
+        mr: id.to_owned(),
+        status: "conflicted".to_owned(),
+        convoy: None,
+        target: Parent::default(),
+        source: Parent::default(),
+        files: None,
+        changed_paths: None,
+    }
 }

@@ -8,6 +8,7 @@ use super::view::View;
 
 const TEMPLATE: &str = "hunk.jinja";
 
+#[derive(Clone)]
 pub struct Prompts {
     name: String,
     system: String,

@@ -1,5 +1,6 @@
 //! One module for each command. Each has an `Args` with a `run`.
 
+mod backtest;
 mod bridge;
 mod budget;
 mod check_model;
@@ -9,6 +10,7 @@ mod demo;
 mod doctor;
 mod explain;
 mod ledger;
+mod replay;
 mod resolve;
 mod schema;
 mod serve;
@@ -29,6 +31,10 @@ pub(crate) enum Command {
     Serve(serve::Args),
     /// Run a worker and a queue over a sample repository
     Demo(demo::Args),
+    /// Judge a repository's past conflicts, and compare with what was committed
+    Backtest(backtest::Args),
+    /// Run recorded cases with no network, and exit 1 if an outcome differs
+    Replay(replay::Args),
     /// Publish a conflict event to the queue
     Submit(submit::Args),
     /// Report how a candidate's tests went
@@ -68,6 +74,8 @@ impl Command {
             Command::Resolve(args) => args.run(config).await,
             Command::Serve(args) => args.run(config).await,
             Command::Demo(args) => args.run(config).await,
+            Command::Backtest(args) => args.run(config).await,
+            Command::Replay(args) => args.run(config).await,
             Command::Submit(args) => args.run(config).await,
             Command::Tested(args) => args.run(config).await,
             Command::Verify(args) => args.run(config).await,

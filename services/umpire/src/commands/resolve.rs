@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use umpire_adjudicator::{Adjudicator, Delivery, Request};
-use umpire_contracts::{Cause, ConflictEvent, Outcome, Parent, VERSION, Verdict};
+use umpire_contracts::{Cause, ConflictEvent, Outcome, Parent, Verdict};
 use umpire_git::{ObjectId, Operation, Repository, Stopped, Temporary, Workplace};
 use umpire_model::MemoryBudget;
 
+use crate::cases::Recorder;
 use crate::config::Config;
 use crate::model_setup::{self, ModelFlags};
 use crate::service::{Format, lines, signals};
@@ -43,6 +44,9 @@ pub(crate) struct Args {
     test: Option<String>,
     #[command(flatten)]
     test_flags: TestFlags,
+    /// Save the merge in DIR as a case for `umpire replay`, unless it is protected
+    #[arg(long, value_name = "DIR")]
+    record: Option<PathBuf>,
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
     #[command(flatten)]
@@ -116,17 +120,12 @@ impl Args {
         repository: &Repository,
         merge: &Merge,
     ) -> anyhow::Result<Outcome> {
+        let id = format!("{}-{}", merge.target.short(), merge.source.short());
         let event = ConflictEvent {
-            v: VERSION,
-            id: format!("{}-{}", merge.target.short(), merge.source.short()),
-            repo: wiring::repo_name(config, &self.repo),
             mr: (self.source.as_deref().unwrap_or(merge.source.short())).to_owned(),
-            status: "conflicted".to_owned(),
-            convoy: None,
             target: parent(&merge.target, &self.target, &self.target_intent),
             source: parent(&merge.source, &self.source, &self.source_intent),
-            files: None,
-            changed_paths: None,
+            ..wiring::event(&wiring::repo_name(config, &self.repo), &id)
         };
         let budget = Arc::new(MemoryBudget::new(config.budget.clone()));
         let adjudicator = Adjudicator {
@@ -140,7 +139,23 @@ impl Args {
             picked: (merge.stopped.iter()).any(|stopped| stopped.operation != Operation::Merge),
             ..Request::default()
         };
-        Ok(adjudicator.judge(&event, request).await)
+        let Adjudicator {
+            settings,
+            repositories,
+            ..
+        } = &adjudicator;
+        let recorder = (self.record.as_ref())
+            .map(|folder| Recorder::new(folder, config, settings, repositories.clone()));
+        let recorder = recorder.transpose()?;
+        let outcome = adjudicator.judge(&event, request).await;
+        if let Some(recorder) = recorder {
+            let said = match recorder.record(&event, request.picked, &outcome).await {
+                Ok(folder) => format!("recorded {}", folder.display()),
+                Err(why) => format!("warning: not recorded: {why:#}"),
+            };
+            eprintln!("{}", lines::one_line(&said));
+        }
+        Ok(outcome)
     }
 
     fn how_to_use(&self, merge: &Merge, commit: &ObjectId) -> String {

@@ -1,7 +1,7 @@
 //! `umpire serve`: a worker, and a queue for it if it is given none.
 
 use std::net::SocketAddr;
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 
 use umpire_bus::{Bus, Role};
@@ -30,6 +30,9 @@ pub(crate) struct Args {
     /// Judge and record, but publish only `skipped`
     #[arg(long)]
     shadow: bool,
+    /// Save each merge in DIR as a case for `umpire replay`, unless it is protected
+    #[arg(long, value_name = "DIR")]
+    record: Option<PathBuf>,
     /// [default: text on a terminal, otherwise json]
     #[arg(long, value_enum, value_name = "FORMAT")]
     log_format: Option<LogFormat>,
@@ -43,6 +46,8 @@ impl Args {
         let mut config = Config::load(config)?;
         config.worker.shadow |= self.shadow;
         config.console.listen = self.listen.or(config.console.listen);
+        let record = self.record.as_ref().map(path::absolute).transpose()?;
+        config.record_dir = record.or(config.record_dir);
         let repositories = self.repositories(&config)?;
         let stop = signals::stop_on_signal()?;
         let mut nats = self.queue.nats(&config);

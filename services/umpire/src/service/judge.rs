@@ -5,9 +5,21 @@ use umpire_adjudicator::{Adjudicator, Delivery, Request};
 use umpire_bus::{Judge, Past};
 use umpire_contracts::{Cause, ConflictEvent, Escalation, Outcome};
 
+use crate::cases::Recording;
+
 pub(crate) struct QueueJudge {
     pub(crate) adjudicator: Adjudicator,
     pub(crate) model_calls: usize,
+    pub(crate) recording: Option<Recording>,
+}
+
+impl QueueJudge {
+    fn recorded(&self, event: &ConflictEvent, outcome: Outcome) -> Outcome {
+        if let Some(recording) = &self.recording {
+            recording.add(event, &outcome);
+        }
+        outcome
+    }
 }
 
 #[async_trait]
@@ -17,11 +29,12 @@ impl Judge for QueueJudge {
     }
 
     async fn without_model(&self, event: &ConflictEvent, past: &Past) -> Option<Outcome> {
-        self.adjudicator.without_model(event, request(past)).await
+        let outcome = self.adjudicator.without_model(event, request(past)).await?;
+        Some(self.recorded(event, outcome))
     }
 
     async fn with_model(&self, event: &ConflictEvent, past: &Past) -> Outcome {
-        self.adjudicator.judge(event, request(past)).await
+        self.recorded(event, self.adjudicator.judge(event, request(past)).await)
     }
 
     fn escalation(&self, cause: Cause, detail: String) -> Escalation {

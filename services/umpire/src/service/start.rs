@@ -12,6 +12,7 @@ use umpire_console::{Listener, Metrics};
 use super::judge::QueueJudge;
 use super::repositories::Configured;
 use super::scratch::ScratchFolder;
+use crate::cases::Recording;
 use crate::config::Config;
 use crate::model_setup::{self, ModelFlags};
 use crate::wiring;
@@ -43,7 +44,10 @@ impl Running {
         let settings = Arc::new(settings);
         let budget = Arc::new(bus.budget(config.budget.clone()).await?);
         let cache = Arc::new(bus.answers().await?);
+        let services = TaskTracker::new();
+        let recording = Recording::new(config, &settings, repositories.clone(), &services)?;
         let judge = Arc::new(QueueJudge {
+            recording,
             model_calls: config.model.concurrency.get() as usize,
             adjudicator: Adjudicator {
                 settings: settings.clone(),
@@ -61,7 +65,6 @@ impl Running {
         let web = umpire_console::web(&config.console, listener.address(), bus.clone(), budget);
         let routes = umpire_console::health(bus.clone(), metrics, stop.clone()).merge(web.await?);
 
-        let services = TaskTracker::new();
         services.spawn(worker.run(stop.clone()));
         services.spawn(bus.ledger().await?.answer(stop.clone()).await?);
         services.close();

@@ -1,0 +1,136 @@
+//! `umpire backtest`: what Umpire would have done with a repository's past conflicts.
+
+use std::fs::{self, File};
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Context;
+use futures::{StreamExt, TryStreamExt, stream};
+use indicatif::{ProgressBar, ProgressStyle};
+use umpire_adjudicator::Adjudicator;
+use umpire_adjudicator::policy::Policy;
+use umpire_git::{ObjectId, PastMerge, Repository, Scratch, Temporary};
+use umpire_model::{MemoryBudget, MemoryCache};
+
+use crate::backtest::{Backtest, Report, Tried, html, text};
+use crate::config::Config;
+use crate::model_setup::{self, ModelFlags};
+use crate::service::{Format, lines, signals};
+use crate::wiring;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The repository, which may be bare. It is only read
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    repo: PathBuf,
+    /// Judge the merges that this commit descends from
+    #[arg(long, value_name = "REV", default_value = "HEAD")]
+    rev: String,
+    /// Look at only the newest N merges, clean ones included
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZero<usize>>,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Also write the report to FILE, as a page that needs nothing else
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    model: ModelFlags,
+}
+
+impl Args {
+    pub(crate) async fn run(self, config: Option<&Path>) -> anyhow::Result<ExitCode> {
+        let config = Config::load(config)?;
+        let origin = Repository::open(&self.repo)
+            .with_context(|| format!("cannot open the repository at {}", self.repo.display()))?;
+        let [tip] = origin.commits([&self.rev])?;
+        // The candidates' objects go here, and so never into the user's repository.
+        let copy = Temporary::borrowing(&origin, &Default::default())?;
+        let backtest = Arc::new(self.backtest(&config, copy.repository(), &tip)?);
+        let unwritable = |file: &Path| format!("cannot write {}", file.display());
+        if let Some(file) = &self.html {
+            // A run can take an hour and cost tokens, so this is found out first.
+            let opened = File::options().append(true).create(true).open(file);
+            opened.with_context(|| unwritable(file))?;
+        }
+        let mut merges = backtest.scratch.past_merges(&tip)?;
+        merges.truncate(self.limit.map_or(usize::MAX, NonZero::get));
+
+        let planned = merges.len();
+        let tried = try_all(&backtest, merges).await?;
+        let is_complete = tried.len() == planned;
+        let model = backtest.adjudicator.asker.as_ref();
+        let model = model.map(|asker| asker.model_name().to_owned());
+        let report = Report::new(title(&self.repo), tip.to_string(), model, planned, tried);
+        // The page comes first, so that a pager which is closed early does not lose it.
+        let written = self.html.iter().try_for_each(|file| {
+            fs::write(file, html::page(&report)?).with_context(|| unwritable(file))
+        });
+        match self.format {
+            Format::Text => text::print(&report)?,
+            Format::Json => lines::print(&serde_json::to_string(&report)?)?,
+        }
+        written?;
+        Ok(ExitCode::from(if is_complete { 0 } else { crate::FAULT }))
+    }
+
+    fn backtest(
+        &self,
+        config: &Config,
+        repository: &Repository,
+        tip: &ObjectId,
+    ) -> anyhow::Result<Backtest> {
+        let repo = wiring::repo_name(config, &self.repo);
+        let mut settings = wiring::settings(config)?;
+        let scratch = Scratch::new(repository, &settings.workplace())?;
+        // What the repository protects today is protected in its past too.
+        let gate = Policy::at(&scratch, tip)?.tighten(settings.gate_for(&repo))?;
+        settings.gates.insert(repo.clone(), gate);
+        let budget = Arc::new(MemoryBudget::new(config.budget.clone()));
+        let cache = Arc::new(MemoryCache::default());
+        Ok(Backtest {
+            repo,
+            scratch: Arc::new(scratch),
+            adjudicator: Adjudicator {
+                settings: Arc::new(settings),
+                repositories: Arc::new(repository.clone()),
+                asker: model_setup::asker(config, &self.model, budget.clone(), Some(cache))?,
+                budget,
+            },
+        })
+    }
+}
+
+/// In the order given, and only the first ones if a signal comes.
+async fn try_all(backtest: &Arc<Backtest>, merges: Vec<PastMerge>) -> anyhow::Result<Vec<Tried>> {
+    let stop = signals::stop_on_signal()?;
+    let style =
+        ProgressStyle::with_template("{bar:30} {pos}/{len} merges, {msg} conflicted, {eta} left")?;
+    let progress = ProgressBar::new(merges.len() as u64)
+        .with_style(style)
+        .with_message("0");
+    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+    let mut conflicted = 0;
+    let tried = stream::iter(merges)
+        .map(|merge| backtest.clone().try_again(merge))
+        // More than the cores, as a slow merge keeps its place while quick ones pass it.
+        .buffered(2 * cores)
+        .take_until(stop.cancelled())
+        .inspect_ok(|tried| {
+            conflicted += usize::from(matches!(tried, Tried::Conflicted(_)));
+            progress.set_message(conflicted.to_string());
+            progress.inc(1);
+        });
+    let tried = tried.try_collect().await;
+    progress.finish_and_clear();
+    tried
+}
+
+/// The folder's own name, since a report is passed around and a whole path tells too much.
+fn title(folder: &Path) -> String {
+    let folder = folder.canonicalize().unwrap_or_default();
+    let name = folder.iter().rfind(|&name| name != ".git");
+    name.unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -1,0 +1,137 @@
+//! `umpire backtest`.
+
+use std::fs;
+
+use serde_json::json;
+use umpire_testkit::model::{INPUT_TOKENS, OUTPUT_TOKENS, Reply, ScriptedModel};
+use umpire_testkit::repo::{CLASH, EASY, FOR_MODEL, GATED, Repo, Versions};
+
+use crate::terminal::{Shown, run, umpire_in};
+
+const BOTH: &str = "import os\nimport csv\nimport json\n";
+const CLEAN: Versions = Versions {
+    target: EASY.base,
+    ..EASY
+};
+
+/// A history with a merge for each file, which was committed with the text beside it.
+fn history(merges: &[(Versions, &str)]) -> Repo {
+    let repo = Repo::empty();
+    for (number, (file, committed)) in merges.iter().enumerate() {
+        let commit = |text: Option<&str>, message: &str| {
+            repo.write(format!("{number}/{}", file.path), text.expect("a version"));
+            repo.commit(message)
+        };
+        let base = commit(file.base, "base");
+        let source = commit(file.source, "source");
+        repo.git(&["reset", "--hard", &base]);
+        commit(file.target, "target");
+        repo.try_git(&["merge", "--no-commit", "--no-ff", &source]);
+        commit(Some(committed), "merge");
+    }
+    repo
+}
+
+fn backtest(repo: &Repo, flags: &[&str]) -> Shown {
+    run(umpire_in(repo.path()).arg("backtest").args(flags))
+}
+
+fn page(repo: &Repo) -> String {
+    fs::read_to_string(repo.path().join("report.html")).expect("a page")
+}
+
+#[test]
+fn each_past_conflict_is_graded_and_the_repository_is_only_read() {
+    let repo = history(&[
+        (EASY, BOTH),
+        (CLEAN, "import os\nimport json\n"),
+        (EASY, "import os\nimport json\nimport csv\n"),
+        (CLASH, "ATTEMPTS = 4\n"),
+        (EASY, &format!("{BOTH}import xml\n")),
+    ]);
+    let state = || repo.git(&["count-objects", "-v"]) + &repo.git(&["for-each-ref"]);
+    let before = state();
+    let report = backtest(&repo, &["--format=json"]).json();
+    assert_eq!(state(), before);
+    let grades = report["merges"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|merge| &merge["grade"]);
+    assert_eq!(
+        json!(grades.collect::<Vec<_>>()),
+        json!(["differs", null, "reordered", "same"])
+    );
+    let summary = &report["summary"];
+    assert_eq!(summary["merges"], 5);
+    assert_eq!(summary["recovered"], 0.5);
+    assert_eq!(summary["agreement"], 2.0 / 3.0);
+    assert_eq!(summary["causes"], json!([{"cause": "clash", "merges": 1}]));
+
+    backtest(&repo, &["--limit=2", "--html=report.html"])
+        .ends(0, "proposed  (nothing)\n    committed | import xml\n")
+        .ends(0, "Conflicted  2 of 2 merges");
+    assert!(page(&repo).contains(r#"<span class="committed">import xml</span>"#));
+}
+
+#[test]
+fn a_models_part_and_its_cost_are_counted_within_one_budget() {
+    let repo = history(&[
+        (EASY, BOTH),
+        (FOR_MODEL, "PAGE_SIZE = 50\nBANNER = 'welcome'\n"),
+    ]);
+    let model = ScriptedModel::always(Reply::Agree);
+    let flags = [&model.flags()[..], &["--format=json"]].concat();
+    let summary = &backtest(&repo, &flags).json()["summary"];
+    assert_eq!(summary["same"], 2);
+    assert_eq!(summary["with_model"]["same"], 1);
+    assert_eq!(summary["median_tokens"], INPUT_TOKENS + OUTPUT_TOKENS);
+
+    let mut poor = umpire_in(repo.path());
+    poor.env("UMPIRE_BUDGET__CONVOYS__BACKTEST", "10");
+    run(poor.arg("backtest").args(model.flags())).ends(0, "The token budget ran out");
+    assert_eq!(model.calls(), 1);
+}
+
+#[test]
+fn no_report_shows_protected_or_secret_text_or_obeys_what_it_quotes() {
+    let repo = history(&[
+        (EASY, &format!("{BOTH}marmalade = 1\n")),
+        (GATED, "- marmalade\n"),
+        (
+            EASY,
+            &format!("{BOTH}open('postgres://app:marmalade@db/app')\n"),
+        ),
+        (EASY, &format!("{BOTH}# <script>\u{1b}[2J\n")),
+    ]);
+    repo.write(".umpire.toml", "[gate]\nprotect = ['0/report.py']\n");
+    repo.commit("protect");
+    let text = backtest(&repo, &["--html=report.html"]);
+    text.ends(0, "2 path_gated")
+        .ends(0, "it holds a password in a URL");
+    for shown in [
+        text.stdout,
+        page(&repo),
+        backtest(&repo, &["--format=json"]).stdout,
+    ] {
+        assert!(
+            !shown.contains("marmalade") && !shown.contains('\u{1b}'),
+            "{shown}"
+        );
+    }
+    assert!(page(&repo).contains("&lt;script&gt;") && !page(&repo).contains("<script"));
+}
+
+#[test]
+fn a_history_with_nothing_to_judge_says_why() {
+    let repo = Repo::conflicted(&[EASY]);
+    backtest(&repo, &["--html=report.html"]).ends(0, "no merge commit");
+    assert!(page(&repo).contains("no merge commit"));
+    backtest(&repo, &["--rev=nowhere"]).ends(2, "no commit \"nowhere\"");
+    backtest(&repo, &["--html=no/folder.html"]).ends(2, "cannot write no/folder.html");
+
+    let deep = history(&[(EASY, BOTH)]);
+    let url = format!("file://{}", deep.path().display());
+    let shallow = Repo::made_by(&["clone", "--depth=2", &url, "."]);
+    backtest(&shallow, &[]).ends(0, "git could not redo them: 1");
+}
