@@ -21,8 +21,10 @@ const AT_ONCE: usize = 8;
 
 struct Cleared {
     per_second: f64,
-    /// Only Linux reports it.
+    /// Only Linux reports these.
     peak_megabytes: Option<f64>,
+    /// For each event: the worker's own, its gits', and the server's.
+    cpu_milliseconds: Option<[f64; 3]>,
 }
 
 pub(crate) async fn with_a_model(table: &mut Table) {
@@ -61,6 +63,10 @@ pub(crate) async fn rules_only(table: &mut Table) {
         rate >= 300.0,
     );
     table.note("The bare queue", format!("{bare:.0} events/s"));
+    if let Some([worker, git, nats]) = large.cpu_milliseconds {
+        let measured = format!("{worker:.1} ms in the worker, {git:.1} in git, {nats:.1} in NATS");
+        table.note("CPU time for one such event", measured);
+    }
     if let Some((small, large)) = small.peak_megabytes.zip(large.peak_megabytes) {
         table.check(
             "Peak memory, backlog of 1,000 and of 10,000",
@@ -82,7 +88,7 @@ async fn clear(events: Vec<ConflictEvent>, config: &str, flags: &[&str]) -> Clea
     let nats = Nats::start();
     let rig = Rig::new(nats.url(), config).await;
     submit_all(&rig, &events).await;
-    let started = Instant::now();
+    let (started, before) = (Instant::now(), cpu_milliseconds(nats.pid()));
     let worker = rig.worker(flags).await;
     while rig.bus.now().await.expect("the stream's end") != Since::After(events.len() as u64) {
         assert!(
@@ -92,6 +98,13 @@ async fn clear(events: Vec<ConflictEvent>, config: &str, flags: &[&str]) -> Clea
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
     let per_second = events.len() as f64 / started.elapsed().as_secs_f64();
+    let cpu_milliseconds = before.and_then(|[before, _]| {
+        let ([own, git], [nats, _]) = (
+            cpu_milliseconds(worker.pid())?,
+            cpu_milliseconds(nats.pid())?,
+        );
+        Some([own, git, nats - before].map(|time| time / events.len() as f64))
+    });
     assert!(
         rig.outcomes()
             .await
@@ -101,7 +114,17 @@ async fn clear(events: Vec<ConflictEvent>, config: &str, flags: &[&str]) -> Clea
     Cleared {
         per_second,
         peak_megabytes: peak_megabytes(worker.pid()),
+        cpu_milliseconds,
     }
+}
+
+/// The time that a process has run, and the time that its finished children did.
+fn cpu_milliseconds(pid: u32) -> Option<[f64; 2]> {
+    const MILLISECONDS_A_TICK: f64 = 10.0;
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+    let mut ticks = stat.rsplit_once(')')?.1.split_whitespace().skip(11);
+    let mut next = || Some(ticks.next()?.parse::<f64>().ok()? * MILLISECONDS_A_TICK);
+    Some([next()? + next()?, next()? + next()?])
 }
 
 fn peak_megabytes(pid: u32) -> Option<f64> {

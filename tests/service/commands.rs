@@ -26,9 +26,10 @@ async fn the_demo_shows_a_candidate_a_clash_and_a_gated_escalation() {
 #[tokio::test]
 async fn with_no_address_serve_runs_a_queue_that_ends_with_it_and_keeps_its_data() {
     let umpire = Umpire::with("");
-    let saved = serde_json::to_string_pretty(&inline("a", &[EASY]))
-        .unwrap()
-        .replace('\n', "\r\n");
+    let examples = include_str!("../../docs/service.md").split("```json");
+    let mut examples = examples.filter_map(|rest| rest.split("```").next());
+    let example = examples.find(|block| block.contains(r#""files":"#));
+    let saved = example.unwrap().replace('\n', "\r\n");
     umpire.write("a.json", format!("\u{feff}{saved}\r\n\r\n"));
     let worker = umpire.serve(&["--nats-port=0"]).await;
     let first = umpire
@@ -40,7 +41,7 @@ async fn with_no_address_serve_runs_a_queue_that_ends_with_it_and_keeps_its_data
     );
     drop(worker);
     eventually("the server to end", async || {
-        let said = umpire.run(&["explain", "a"]).await.stderr;
+        let said = umpire.run(&["budget"]).await.stderr;
         String::from_utf8_lossy(&said)
             .contains("no `umpire serve` runs a queue")
             .then_some(())

@@ -131,7 +131,9 @@ async fn a_long_history_is_paged_searched_and_charted() {
     ];
     store_history(&rig, &samples, 118).await;
 
-    let last = visitor.once("outcomes?page=9", "/outcomes/total", 120).await;
+    let last = visitor
+        .once("outcomes?page=9", "/outcomes/total", 120)
+        .await;
     assert_eq!(last["outcomes"]["page"], 3);
     assert_eq!(column(&last["outcomes"], "id")[19], "past-117");
     let found = visitor.json("outcomes?q=RETRY.py+past-11&outcome=escalation");

@@ -8,7 +8,7 @@ use futures::StreamExt;
 use futures::future::join_all;
 use serde_json::Value;
 use umpire_contracts::{Cause, Outcome};
-use umpire_testkit::model::{Reply, ScriptedModel};
+use umpire_testkit::model::{INPUT_TOKENS, OUTPUT_TOKENS, Reply, ScriptedModel};
 use umpire_testkit::nats::{Cluster, Nats, eventually};
 use umpire_testkit::relay::Relay;
 use umpire_testkit::repo::EASY;
@@ -175,6 +175,8 @@ async fn ride_out(rig: &Rig, upset: impl AsyncFnOnce()) {
         outcomes.iter().find(|outcome| cause(outcome).is_some()),
         None
     );
+    let billed = model.calls() as u64 * (INPUT_TOKENS + OUTPUT_TOKENS);
+    assert!(rig.tokens_used().await >= billed, "a charge was lost");
 }
 
 #[tokio::test]

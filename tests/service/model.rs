@@ -4,21 +4,11 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use umpire_contracts::Cause;
-use umpire_model::BudgetConfig;
 use umpire_testkit::model::{INPUT_TOKENS, OUTPUT_TOKENS, Reply, ScriptedModel, dead_url};
 use umpire_testkit::nats::{Nats, eventually};
 use umpire_testkit::repo::EASY;
 
 use super::rig::{Rig, assert_has, cause, for_model, inline};
-
-async fn used(rig: &Rig) -> u64 {
-    let budget = rig
-        .bus
-        .budget(BudgetConfig::default())
-        .await
-        .expect("the budget");
-    budget.readings().await.expect("its meters")[0].used
-}
 
 #[tokio::test]
 async fn a_failing_model_escalates_with_its_cause_and_rules_go_on() {
@@ -94,7 +84,7 @@ async fn workers_share_one_budget_and_never_spend_past_it() {
     assert_eq!((paid, paid + refused.count()), (model.calls(), 40));
     let spent = paid as u64 * (INPUT_TOKENS + OUTPUT_TOKENS);
     assert!((1..=LIMIT).contains(&spent), "{spent}");
-    assert_eq!(used(&rig).await, spent);
+    assert_eq!(rig.tokens_used().await, spent);
 }
 
 #[tokio::test]
@@ -106,7 +96,7 @@ async fn a_killed_workers_reservation_is_not_handed_out_again() {
     rig.submit(&for_model("a")).await;
     eventually("a call", async || (model.calls() > 0).then_some(())).await;
     drop(worker);
-    let one_and_a_half = (used(&rig).await * 3 / 2).to_string();
+    let one_and_a_half = (rig.tokens_used().await * 3 / 2).to_string();
     rig.umpire
         .says(0, &["budget", "set", &one_and_a_half, "--convoy=checkout"])
         .await;
@@ -141,5 +131,5 @@ async fn a_spent_budget_escalates_everything_until_it_is_raised() {
     let mut again = for_model("a");
     again.id = "a-again".to_owned();
     assert_eq!(cause(&rig.judge(&again).await), None);
-    assert_eq!((model.calls(), used(&rig).await), (1, 550));
+    assert_eq!((model.calls(), rig.tokens_used().await), (1, 550));
 }

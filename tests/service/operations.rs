@@ -7,7 +7,7 @@ use umpire_testkit::model::{Reply, ScriptedModel};
 use umpire_testkit::nats::{Nats, eventually, soon};
 use umpire_testkit::repo::{CLASH, EASY};
 
-use super::rig::{Rig, assert_has, for_model, inline};
+use super::rig::{Rig, assert_has, cause, for_model, inline};
 
 #[tokio::test]
 async fn readiness_follows_nats_and_liveness_does_not() {
@@ -27,6 +27,19 @@ async fn readiness_follows_nats_and_liveness_does_not() {
     assert_eq!(worker.metric("umpire_nats_up"), Some(0.0));
     nats.restart();
     becomes(200).await;
+}
+
+#[tokio::test]
+async fn a_worker_whose_streams_vanish_ends_so_that_it_can_be_restarted() {
+    let mut nats = Nats::start();
+    let rig = Rig::new(nats.url(), "").await;
+    let mut worker = rig.worker(&[]).await;
+    nats.wipe();
+    nats.restart();
+    assert_eq!(worker.ended().await.code(), Some(2));
+    assert_has(&worker.log(), "the streams are gone");
+    let _next = rig.worker(&[]).await;
+    assert_eq!(cause(&rig.judge(&inline("a", &[EASY])).await), None);
 }
 
 #[tokio::test]
@@ -61,10 +74,13 @@ async fn metrics_count_outcomes_tokens_latency_and_the_backlog() {
 
     let (_, exposed) = worker.get("/metrics");
     let rules = include_str!("../../deploy/alerts.yaml");
-    let words = rules.split(|c: char| !c.is_ascii_lowercase() && c != '_');
+    let manual = include_str!("../../docs/operations.md");
+    let listed = manual.split("| Metric |").nth(1).unwrap();
+    let named = [rules, listed.split("\n\n").next().unwrap()].concat();
+    let words = named.split(|c: char| !c.is_ascii_lowercase() && c != '_');
     words
         .filter(|word| word.starts_with("umpire_"))
-        .for_each(|name| assert_has(&exposed, name));
+        .for_each(|name| assert_has(&exposed, name.trim_end_matches("_total")));
 }
 
 #[tokio::test]

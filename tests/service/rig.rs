@@ -114,6 +114,13 @@ impl Rig {
             .expect("a verdict")
     }
 
+    /// The convoy's count, reservations included.
+    pub(crate) async fn tokens_used(&self) -> u64 {
+        let budget = self.bus.budget(Default::default()).await;
+        let readings = budget.expect("the budget").readings().await;
+        readings.expect("its meters")[0].used
+    }
+
     pub(crate) async fn is_idle(&self) -> bool {
         self.bus.backlog().await.is_ok_and(|backlog| {
             backlog.conflicted.messages + backlog.model.messages + backlog.tested.messages == 0

@@ -64,7 +64,10 @@ pub(crate) async fn send(request: RequestBuilder) -> (u16, String) {
 
 /// Stores `count` outcomes, a minute apart, that are copies of `samples` in turn.
 pub(crate) async fn store_history(rig: &Rig, samples: &[Outcome], count: usize) {
-    let (verdicts, now) = (rig.bus.verdicts().await.expect("verdicts"), Timestamp::now());
+    let (verdicts, now) = (
+        rig.bus.verdicts().await.expect("verdicts"),
+        Timestamp::now(),
+    );
     let copies = (0..count).zip(samples.iter().cycle()).map(|(n, sample)| {
         verdicts.record(Recorded {
             outcome: Outcome {

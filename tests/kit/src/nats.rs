@@ -64,6 +64,12 @@ impl Nats {
         }
     }
 
+    /// Kills the server and removes its streams, as the loss of its disk would.
+    pub fn wipe(&mut self) {
+        self.kill();
+        fs::remove_dir_all(self.dir.path().join("jetstream")).expect("remove the server's data");
+    }
+
     /// Kills the server if it runs, and starts it on the same port with the same data.
     pub fn restart(&mut self) {
         self.kill();

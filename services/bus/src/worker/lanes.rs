@@ -14,7 +14,7 @@ use tracing::Instrument;
 use tracing::field::Empty;
 
 use super::Worker;
-use crate::{Bus, Delivery, Result, Subscription, check_repo_name};
+use crate::{Bus, Delivery, Error, Result, Subscription, check_repo_name};
 
 /// Inline events may name any repository, so lanes are found by looking at the streams.
 const LOOK_EVERY: Duration = Duration::from_millis(500);
@@ -23,6 +23,8 @@ const MAX_LANES: usize = 256;
 const RETIRE_AFTER: Duration = Duration::from_secs(600);
 const FORGET_CONSUMER_AFTER: Duration = Duration::from_secs(3600);
 const AFTER_FAILURE: Duration = Duration::from_secs(5);
+/// A cluster that is starting up may deny its streams for a moment.
+const MAX_REFUSALS: u32 = 6;
 
 /// The messages of one subject.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -65,7 +67,7 @@ struct Crew {
     crowded: Arc<AtomicBool>,
 }
 
-pub(super) async fn supervise(worker: &Arc<Worker>, stop: &CancellationToken) {
+pub(super) async fn supervise(worker: &Arc<Worker>, stop: &CancellationToken) -> Result<()> {
     let crew = Crew {
         worker: worker.clone(),
         tasks: TaskTracker::new(),
@@ -73,7 +75,8 @@ pub(super) async fn supervise(worker: &Arc<Worker>, stop: &CancellationToken) {
         give_up: CancellationToken::new(),
         crowded: Arc::default(),
     };
-    stop.run_until_cancelled(crew.staff_lanes()).await;
+    let failure = stop.run_until_cancelled(crew.staff_lanes()).await;
+    stop.cancel();
     crew.tasks.close();
     let drained = tokio::time::timeout(worker.config.drain_timeout, crew.tasks.wait());
     if drained.await.is_err() {
@@ -81,14 +84,24 @@ pub(super) async fn supervise(worker: &Arc<Worker>, stop: &CancellationToken) {
         crew.give_up.cancel();
         let _ = tokio::time::timeout(Duration::from_secs(2), crew.tasks.wait()).await;
     }
+    failure.map_or(Ok(()), Err)
 }
 
 impl Crew {
-    async fn staff_lanes(&self) {
+    /// Ends only if the streams are gone, as when NATS comes back without its data. All that this
+    /// process knows of them is then wrong, so a new one has to set them up again.
+    async fn staff_lanes(&self) -> Error {
         let mut running: HashMap<Lane, JoinHandle<()>> = HashMap::new();
+        let mut refusals = 0;
         loop {
             running.retain(|_, task| !task.is_finished());
-            let lanes = self.worker.bus.lanes().await.unwrap_or_else(|error| {
+            let found = self.worker.bus.lanes().await;
+            refusals = match found {
+                Err(error @ Error::Refused(_)) if refusals >= MAX_REFUSALS => return error,
+                Err(Error::Refused(_)) => refusals + 1,
+                _ => 0,
+            };
+            let lanes = found.unwrap_or_else(|error| {
                 tracing::error!(%error, "cannot look for events");
                 Vec::new()
             });

@@ -145,11 +145,14 @@ impl Worker {
     }
 
     /// Works until `stop` is cancelled, then finishes or hands back the events in hand.
-    pub async fn run(self, stop: CancellationToken) {
+    ///
+    /// If its streams vanish, it cancels `stop` itself and fails.
+    pub async fn run(self, stop: CancellationToken) -> Result<()> {
         let worker = Arc::new(self);
-        lanes::supervise(&worker, &stop).await;
+        let ended = lanes::supervise(&worker, &stop).await;
         let flushed = worker.bus.client().flush();
         let _ = tokio::time::timeout(Duration::from_secs(1), flushed).await;
+        ended
     }
 }
 

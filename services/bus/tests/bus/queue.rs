@@ -60,7 +60,7 @@ impl Queue {
         let running = tokio::spawn(worker.await.expect("open").run(stop.clone()));
         async move || {
             stop.cancel();
-            running.await.expect("the worker ends well");
+            running.await.expect("no panic").expect("a clean stop");
         }
     }
 

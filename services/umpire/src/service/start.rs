@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Context;
+use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use umpire_adjudicator::Adjudicator;
@@ -23,6 +24,7 @@ pub(crate) struct Running {
     pub(crate) console: String,
     /// Each of these ends by itself once the worker is told to stop.
     services: TaskTracker,
+    worker: JoinHandle<umpire_bus::Result<()>>,
     http: AbortOnDropHandle<std::io::Result<()>>,
     bus: Bus,
     _scratch: ScratchFolder,
@@ -65,13 +67,14 @@ impl Running {
         let web = umpire_console::web(&config.console, listener.address(), bus.clone(), budget);
         let routes = umpire_console::health(bus.clone(), metrics, stop.clone()).merge(web.await?);
 
-        services.spawn(worker.run(stop.clone()));
+        let worker = services.spawn(worker.run(stop.clone()));
         services.spawn(bus.ledger().await?.answer(stop.clone()).await?);
         services.close();
         Ok(Running {
             console: format!("http://{}/", listener.address()),
             http: AbortOnDropHandle::new(tokio::spawn(listener.serve(routes))),
             services,
+            worker,
             bus,
             _scratch: scratch,
         })
@@ -84,6 +87,7 @@ impl Running {
             () = self.services.wait() => {}
         }
         self.bus.close().await;
-        Ok(())
+        (self.worker.await?)
+            .context("the streams are gone; start the worker again to make new ones")
     }
 }
