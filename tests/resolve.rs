@@ -235,3 +235,22 @@ fn completions_know_the_flags() {
         run(umpire_in(".".as_ref()).args(["completions", shell])).ends(0, "test-timeout");
     }
 }
+
+#[test]
+fn an_escalation_where_git_has_stopped_says_how_to_go_on_from_there() {
+    resolve(&stopped_merge(&[CLASH]), &[]).ends(1, "and run `git merge --continue`");
+    resolve(
+        &stopped_merge(&[EASY]),
+        &["--test=echo one; echo two; false"],
+    )
+    .ends(1, "(exit status: 1):\n  | one\n  | two\n  Next: Resolve");
+}
+
+#[test]
+fn a_reader_that_leaves_early_gets_no_complaint() {
+    let repo = stopped_merge(&[EASY]);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let shown = run(umpire_in(repo.path()).arg("resolve").stdout(writer));
+    assert_eq!(shown.stderr, "");
+}

@@ -15,6 +15,7 @@ mod test_command;
 mod text_file;
 mod wiring;
 
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -41,7 +42,18 @@ async fn main() -> ExitCode {
         .run(cli.config.as_deref())
         .await
         .unwrap_or_else(|error| {
-            eprintln!("error: {error:#}");
+            if !is_closed_output(&error) {
+                eprintln!("error: {error:#}");
+            }
             ExitCode::from(FAULT)
         })
+}
+
+/// Whether a reader such as `head` has had enough. Any other broken pipe comes with a context.
+fn is_closed_output(error: &anyhow::Error) -> bool {
+    let outermost = error
+        .chain()
+        .next()
+        .and_then(|it| it.downcast_ref::<io::Error>());
+    outermost.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

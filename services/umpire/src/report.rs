@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
 use umpire_contracts::{Candidate, DecidedBy, HunkReport, Label, Outcome, Verdict};
 
 use crate::service::lines::{name, one_line};
@@ -23,10 +24,18 @@ pub(crate) fn print(outcome: &Outcome) -> io::Result<()> {
         write_hunk(out, hunk)?;
     }
     match &outcome.verdict {
-        Verdict::Candidate { candidate } => write_candidate(out, candidate)?,
+        Verdict::Candidate { candidate } => {
+            write_candidate(out, candidate)?;
+            if outcome.hunks.is_empty() && outcome.stored.is_none() {
+                writeln!(
+                    out,
+                    "  Git merges the two with no conflict, so there was no hunk to judge."
+                )?;
+            }
+        }
         Verdict::Escalation { escalation } => {
             writeln!(out, "{BAD}Escalation{BAD:#} ({})", name(escalation.cause))?;
-            writeln!(out, "  {}", one_line(&escalation.detail))?;
+            writeln!(out, "  {}", paragraph(&escalation.detail))?;
             writeln!(out, "  Next: {}", one_line(&escalation.next))?;
         }
         Verdict::Skipped { skipped } => {
@@ -51,6 +60,14 @@ pub(crate) fn print(outcome: &Outcome) -> io::Result<()> {
         writeln!(out, "  {UNSURE}Warning{UNSURE:#}: {}", one_line(warning))?;
     }
     Ok(())
+}
+
+/// Text that may quote a test's output. No line after the first can pass for one of Umpire's.
+pub(crate) fn paragraph(text: &str) -> String {
+    let lines = text
+        .lines()
+        .map(|line| one_line(&line.replace('\t', "    ")));
+    lines.format("\n  | ").to_string()
 }
 
 fn write_hunk(out: &mut impl Write, hunk: &HunkReport) -> io::Result<()> {

@@ -54,7 +54,7 @@ impl Args {
             Format::Text => {
                 report::print(&case.verdict.outcome)?;
                 for note in notes {
-                    lines::print(&format!("  {}", lines::one_line(&note)))?;
+                    lines::print(&format!("  {}", report::paragraph(&note)))?;
                 }
             }
         }

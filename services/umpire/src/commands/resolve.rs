@@ -82,6 +82,12 @@ impl Args {
             let escalation = Adjudicator::escalation(Cause::TestsFailed, failure);
             outcome.verdict = Verdict::Escalation { escalation };
         }
+        if let (Some(stopped), Verdict::Escalation { escalation }) =
+            (&merge.stopped, &mut outcome.verdict)
+            && let Some(next) = stopped::next_step(stopped, escalation.cause)
+        {
+            escalation.next = next;
+        }
         let commit = candidate(&outcome);
         if let (Some(stopped), Some(commit)) = (to_apply, &commit) {
             stopped::apply(&repository, stopped, &outcome.hunks, commit)?;

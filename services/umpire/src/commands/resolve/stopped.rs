@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, bail, ensure};
 use itertools::Itertools;
-use umpire_contracts::HunkReport;
+use umpire_contracts::{Cause, HunkReport};
 use umpire_git::{ObjectId, Repository, Stopped};
 
 use crate::service::lines::one_line;
@@ -55,6 +55,27 @@ pub(super) fn apply(
     }
     check_unedited(stopped)?;
     stopped.take_from(commit).context("cannot write the result")
+}
+
+/// What to do in place of a queue's advice, which is to rebase and submit again.
+pub(super) fn next_step(stopped: &Stopped, cause: Cause) -> Option<String> {
+    let what = match cause {
+        // These are for a maintainer, wherever they are met.
+        Cause::PathGated | Cause::SensitiveContent => return None,
+        Cause::NoModel => "Name a model with --model, or resolve the conflict yourself",
+        Cause::ModelUnavailable => {
+            "Try again once the model answers, or resolve the conflict yourself"
+        }
+        Cause::GeneratedFile => {
+            "Generate these files again with their own tool, resolve any others"
+        }
+        Cause::SemanticConflict => "Resolve the conflict, mend what is named above",
+        _ => "Resolve the conflict yourself",
+    };
+    let operation = stopped.operation.name();
+    Some(format!(
+        "{what}, stage the result, and run `git {operation} --continue`."
+    ))
 }
 
 /// The command line as it could be typed again.
