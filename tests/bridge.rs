@@ -215,3 +215,16 @@ async fn failed_tests_are_no_conflict_and_a_broken_file_holds_up_nothing() {
     assert_eq!(rig.names("umpire/open"), [""; 0]);
     assert_eq!(rig.mail(), [""; 0]);
 }
+
+#[tokio::test]
+async fn a_request_sent_under_a_wrong_name_is_judged_once_the_name_is_mended() {
+    let rig = Rig::with(EASY, 10_000).await;
+    eventually("the escalation", async || {
+        rig.umpire(&["bridge", "--repo=shoq", "--once"]).ends(0, "");
+        rig.mail().pop()
+    })
+    .await;
+    let mail = rig.pass_until_mail(2).await;
+    assert!(mail[0].contains("repository_unavailable"), "{mail:?}");
+    assert!(mail[1].starts_with("CANDIDATE"), "{mail:?}");
+}

@@ -62,8 +62,8 @@ impl Journal {
         })
     }
 
-    pub(super) fn knows(&self, id: &str) -> bool {
-        self.file("open", id).exists() || self.file("closed", id).exists()
+    pub(super) fn knows(&self, repo: &str, id: &str) -> bool {
+        self.file("open", repo, id).exists() || self.file("closed", repo, id).exists()
     }
 
     pub(super) fn unfinished(&self) -> anyhow::Result<Vec<PathBuf>> {
@@ -71,18 +71,20 @@ impl Journal {
     }
 
     pub(super) fn save(&self, entry: &Entry) -> anyhow::Result<()> {
-        let open = self.file("open", &entry.event.id);
+        let ConflictEvent { repo, id, .. } = &entry.event;
+        let open = self.file("open", repo, id);
         files::write(&open, entry)?;
         if matches!(entry.stage, Stage::Closed { .. }) {
             fs::create_dir_all(self.folder.join("closed"))?;
-            fs::rename(open, self.file("closed", &entry.event.id))?;
+            fs::rename(open, self.file("closed", repo, id))?;
         }
         Ok(())
     }
 
-    fn file(&self, shelf: &str, id: &str) -> PathBuf {
-        let name = format!("{}.json", utf8_percent_encode(id, ESCAPED));
-        self.folder.join(shelf).join(name)
+    /// A verdict holds for one repository's name, so mending a wrong name starts afresh.
+    fn file(&self, shelf: &str, repo: &str, id: &str) -> PathBuf {
+        let [repo, id] = [repo, id].map(|part| utf8_percent_encode(part, ESCAPED));
+        self.folder.join(shelf).join(format!("{repo}.{id}.json"))
     }
 }
 

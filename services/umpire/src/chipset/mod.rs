@@ -85,7 +85,7 @@ impl Bridge {
         let commits = self.commits(&request);
         let [target, source] = commits.with_context(|| file.display().to_string())?;
         let id = format!("{}-{}-{}", request.id, target.short(), source.short());
-        if self.journal.knows(&id) {
+        if self.journal.knows(&self.repo, &id) {
             return Ok(());
         }
         let work = self.state.work_item(&request.bead_id)?;
