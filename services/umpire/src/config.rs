@@ -74,6 +74,7 @@ impl Config {
         origin: &str,
         variables: impl Iterator<Item = (String, String)>,
     ) -> anyhow::Result<Config> {
+        let text = &with_usual_case(text);
         let mut config: Config = parse_toml(text, origin)?;
         let mut table: Table = parse_toml(text, origin)?;
         let mut variables: Vec<_> = variables.collect();
@@ -107,18 +108,41 @@ pub(crate) fn parse_toml<T: DeserializeOwned>(text: &str, origin: &str) -> anyho
         .map_err(|error| anyhow!("{}: {}", place(error.inner()), explain(&error)))
 }
 
-/// Sets one key. A variable has no type, so it is tried as a TOML value and as plain text.
+/// Puts a key or a choice in small letters where only its capitals make it unknown. The names of
+/// repositories, convoys and agents are never unknown, so they keep theirs.
+fn with_usual_case(text: &str) -> String {
+    let miscased = |text: &str| {
+        let error = toml::from_str::<Config>(text).err()?;
+        let (unknown, known) = unknown_word(error.message())?;
+        let is_miscased = known.iter().any(|word| word.eq_ignore_ascii_case(unknown));
+        let span = error.span().filter(|_| is_miscased)?;
+        let start = span.start + text.get(span)?.find(unknown)?;
+        let has_capital = unknown.bytes().any(|byte| byte.is_ascii_uppercase());
+        has_capital.then_some(start..start + unknown.len())
+    };
+    let mut text = text.to_owned();
+    while let Some(word) = miscased(&text) {
+        text[word].make_ascii_lowercase();
+    }
+    text
+}
+
+/// Sets one key. A variable has no type, so it is tried as a TOML value and as plain text, and
+/// then in small letters.
 fn override_key(table: &mut Table, key: &str, text: &str) -> anyhow::Result<Config> {
     let mut attempt = |value: Value| {
         set(table, key, value)?;
         serde_path_to_error::deserialize(Value::Table(table.clone()))
             .map_err(|error| anyhow!(explain(&error)))
     };
-    let plain = Value::String(text.to_owned());
-    match text.parse() {
-        Ok(typed) => attempt(typed).or_else(|error| attempt(plain).map_err(|_| error)),
-        Err(_) => attempt(plain),
-    }
+    let mut either = |text: &str| {
+        let plain = Value::String(text.to_owned());
+        match text.parse() {
+            Ok(typed) => attempt(typed).or_else(|error| attempt(plain).map_err(|_| error)),
+            Err(_) => attempt(plain),
+        }
+    };
+    either(text).or_else(|error| either(&text.to_ascii_lowercase()).map_err(|_| error))
 }
 
 fn set(table: &mut Table, key: &str, value: Value) -> anyhow::Result<()> {
@@ -144,15 +168,10 @@ fn set(table: &mut Table, key: &str, value: Value) -> anyhow::Result<()> {
 fn explain(error: &serde_path_to_error::Error<toml::de::Error>) -> String {
     let message = error.inner().message();
     let key = error.path();
-    let is_unknown_key = message.starts_with("unknown field");
-    if !is_unknown_key && !message.starts_with("unknown variant") {
+    let Some((unknown, known)) = unknown_word(message) else {
         return format!("`{key}`: {message}");
-    }
-    // serde puts the unknown word and then each known one in backticks.
-    let mut words = message.split('`').skip(1).step_by(2);
-    let unknown = words.next().unwrap_or_default();
-    let known: Vec<&str> = words.collect();
-    let problem = if is_unknown_key {
+    };
+    let problem = if message.starts_with("unknown field") {
         format!("unknown key `{key}`")
     } else {
         format!("`{key}` cannot be `{unknown}`")
@@ -161,6 +180,13 @@ fn explain(error: &serde_path_to_error::Error<toml::de::Error>) -> String {
         Some(word) => format!("{problem}; did you mean `{word}`?"),
         None => format!("{problem}; expected one of: {}", known.join(", ")),
     }
+}
+
+/// The key or choice that serde did not know, and those that it does. Each is in backticks.
+fn unknown_word(message: &str) -> Option<(&str, Vec<&str>)> {
+    let is_unknown = message.starts_with("unknown field") || message.starts_with("unknown variant");
+    let mut words = message.split('`').skip(1).step_by(2);
+    Some((words.next().filter(|_| is_unknown)?, words.collect()))
 }
 
 fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
@@ -201,6 +227,22 @@ mod tests {
         assert_eq!(config.state_dir, Some("/var/lib/umpire".into()));
         assert_eq!(config.budget.per_agent, 7);
         assert_eq!(config.budget.convoys["Big-One"], 9);
+    }
+
+    #[test]
+    fn letter_case_matters_only_in_names() {
+        let loud = "[Model]\nNAME = 'Big'\nprovider = 'OpenAI'\n[Repos.Shop]\nPath = 'A'";
+        let quiet = "[model]\nname = 'Big'\nprovider = 'openai'\n[repos.Shop]\npath = 'A'";
+        let shown = |text, [shadow, confirm]: [&str; 2]| {
+            let variables = [
+                ("UMPIRE_WORKER__SHADOW", shadow),
+                ("UMPIRE_JUDGE__CONFIRM", confirm),
+            ];
+            format!("{:?}", load(text, &variables).unwrap())
+        };
+        let config = shown(loud, ["TRUE", "Always"]);
+        assert_eq!(config, shown(quiet, ["true", "always"]));
+        assert!(config.contains("Big") && config.contains("Shop"));
     }
 
     #[test]
