@@ -3,11 +3,13 @@
 
 const PAUSE_MS = 2000;
 const TIMEOUT_MS = 10000;
+// A button under the pointer counts: a new row above would put another item's button there.
+const IN_USE = "main :is(:focus-visible, select:focus, :active, .queue button:hover)";
 
 /** @returns {boolean} Whether replacing the page now would take something from its reader. */
 function isInUse() {
   const selecting = getSelection()?.isCollapsed === false;
-  return selecting || document.querySelector("main :is(:focus-visible, select:focus, :active)") !== null;
+  return selecting || document.querySelector(IN_USE) !== null;
 }
 
 /** @returns {Promise<void>} */
