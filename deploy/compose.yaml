@@ -1,5 +1,6 @@
-# NATS and two workers. Name your repositories and model in umpire.toml, set WORKER_PASSWORD and
-# QUEUE_PASSWORD (each starting with a letter), then: docker compose -f deploy/compose.yaml up --build
+# NATS and two workers. Name your repositories and model in umpire.toml, set WORKER_PASSWORD,
+# QUEUE_PASSWORD and AGENT_PASSWORD (each starting with a letter), then:
+#   docker compose -f deploy/compose.yaml up --build
 name: umpire
 
 services:
@@ -9,6 +10,7 @@ services:
     environment:
       WORKER_PASSWORD: ${WORKER_PASSWORD:?set a password for the workers}
       QUEUE_PASSWORD: ${QUEUE_PASSWORD:?set a password for the merge queue}
+      AGENT_PASSWORD: ${AGENT_PASSWORD:?set a password for the agents that report to the radar}
     ports: ["127.0.0.1:4222:4222"]
     volumes:
       - ./nats.conf:/etc/nats/nats.conf:ro

@@ -3,6 +3,7 @@
 mod backtest;
 mod bridge;
 mod claims;
+mod ladder;
 mod ledger;
 mod manual;
 mod models;

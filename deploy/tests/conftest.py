@@ -80,6 +80,7 @@ def strict_queue(tmp_path: Path, clone: Path, monkeypatch: pytest.MonkeyPatch) -
     """With the accounts of nats-accounts.conf. Its address signs in as the merge queue."""
     monkeypatch.setenv("WORKER_PASSWORD", "worker-word")
     monkeypatch.setenv("QUEUE_PASSWORD", "queue-word")
+    monkeypatch.setenv("AGENT_PASSWORD", "agent-word")
     monkeypatch.setenv("NATS_USER", "worker")
     monkeypatch.setenv("NATS_PASSWORD", "worker-word")
     monkeypatch.setenv("UMPIRE_NATS__INBOX_PREFIX", "_INBOX_worker")

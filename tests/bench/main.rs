@@ -1,4 +1,5 @@
-//! The service's benchmark: `cargo bench --bench service [-- model rules growth chaos console claims]`.
+//! The service's benchmark: `cargo bench --bench service [-- PART...]`, where a part is one of
+//! the names in `main`.
 //!
 //! It prints a Markdown table, and fails if a figure misses its target.
 
@@ -7,6 +8,7 @@ mod claims;
 mod console;
 mod growth;
 mod load;
+mod radar;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../service/rig.rs"]
 mod rig;
@@ -50,6 +52,9 @@ async fn main() -> ExitCode {
     }
     if wanted("growth") {
         growth::run(&mut table).await;
+    }
+    if wanted("radar") {
+        radar::run(&mut table).await;
     }
     if wanted("chaos") {
         chaos::run(&mut table).await;

@@ -7,6 +7,7 @@ mod limits;
 mod merge_queue;
 mod model;
 mod operations;
+mod radar;
 mod record;
 mod rig;
 mod security;

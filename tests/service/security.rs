@@ -132,7 +132,7 @@ async fn a_credentials_file_signs_in() {
 #[tokio::test]
 async fn the_example_accounts_allow_the_work_and_no_forgery() {
     let accounts = include_str!("../../deploy/nats-accounts.conf");
-    let passwords = "WORKER_PASSWORD: walnut\nQUEUE_PASSWORD: quince\nmax_payload: 256KB";
+    let passwords = "WORKER_PASSWORD: walnut\nQUEUE_PASSWORD: quince\nAGENT_PASSWORD: almond\nmax_payload: 256KB";
     let (nats, model) = (
         Nats::with_config(&format!("{passwords}\n{accounts}")),
         ScriptedModel::always(Reply::Agree),
@@ -175,6 +175,10 @@ async fn the_example_accounts_allow_the_work_and_no_forgery() {
         assert_eq!(outcome.unwrap().hunks.len(), 1);
         delivery.ack().await.unwrap();
     }
+    let agent = sign_in("agent", "almond").await;
+    let report = json!({"v": 1, "repo": "shop", "session": "agent-7"});
+    let _: serde_json::Value = agent.ask("radar.report", &report).await.unwrap();
+    assert_has(&worker.get("/sessions").1, "agent-7");
     assert_eq!(worker.get("/readyz").0, 200);
     assert!(!nats.log().contains("Violation"), "{}", nats.log());
 
@@ -183,6 +187,7 @@ async fn the_example_accounts_allow_the_work_and_no_forgery() {
         (&queue, "umpire.candidate.shop"),
         (&queue, "$KV.umpire_budget.a"),
         (&queue, "$JS.API.STREAM.MSG.GET.UMPIRE_EVENTS"),
+        (&agent, "umpire.radar.act"),
         (&as_worker, "umpire.tested.shop"),
         (&as_worker, "$JS.API.STREAM.DELETE.UMPIRE_OUTCOMES"),
     ] {

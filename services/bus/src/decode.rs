@@ -14,6 +14,21 @@ pub fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T, String> {
     struct Versioned {
         v: u32,
     }
+    let text = object(body)?;
+    match parse::<Versioned>(&text)?.v {
+        VERSION => parse(&text),
+        other => Err(format!(
+            "v: this release reads version {VERSION}, not {other}"
+        )),
+    }
+}
+
+/// Like [`decode`], for a message that needs no `v`.
+pub fn decode_unversioned<T: DeserializeOwned>(body: &[u8]) -> Result<T, String> {
+    parse(&object(body)?)
+}
+
+fn object(body: &[u8]) -> Result<std::borrow::Cow<'_, str>, String> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(body);
     if malformed {
         return Err("the message is not UTF-8".to_owned());
@@ -21,12 +36,7 @@ pub fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T, String> {
     if !text.trim_start().starts_with('{') {
         return Err("the message is not a JSON object".to_owned());
     }
-    match parse::<Versioned>(&text)?.v {
-        VERSION => parse(&text),
-        other => Err(format!(
-            "v: this release reads version {VERSION}, not {other}"
-        )),
-    }
+    Ok(text)
 }
 
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {

@@ -242,6 +242,17 @@ impl<T: Serialize + DeserializeOwned + Send + 'static> Store<T> {
         .boxed()
     }
 
+    /// The revision of the last write, or 0 if the bucket is empty.
+    pub(crate) async fn latest(&self) -> Result<u64> {
+        use serde_json::Value;
+        let call = format!("STREAM.INFO.{}", self.stream());
+        let ask = || async { Ok(self.bus.api::<Value>(&call, &Value::Null).await??) };
+        let action = format!("read the bucket {}", self.bucket);
+        let state = &self.bus.retry(&action, ask).await?["state"];
+        let last = state["last_seq"].as_u64();
+        Ok(last.filter(|_| state["messages"] != 0).unwrap_or(0))
+    }
+
     async fn last(&self, key: &Key) -> Result<Option<Stored>> {
         let subject = self.subject(key);
         let stream = self.bus.jetstream().get_stream_no_info(self.stream());

@@ -36,11 +36,8 @@ impl Scratch {
             Renames::Detect => ("--find-renames", &[][..]),
             Renames::DetectExcept(unread) => ("--find-renames", unread),
         };
-        let excluded = unread
-            .iter()
-            .map(|path| OsString::from_vec([b":(exclude,literal)", &path[..]].concat()));
         let git = self.git("diff-tree").args(["-r", "-z", "--raw", option]);
-        let git = git.args([from, to]).arg("--").args(excluded);
+        let git = git.args([from, to]).arg("--").args(excluding(unread));
         parse_raw(&git.run()?).ok_or(Error::Unexpected("diff-tree"))
     }
 
@@ -60,6 +57,12 @@ impl Scratch {
             _ => Err(finished.failure()),
         }
     }
+}
+
+/// Pathspecs that leave out just these paths.
+pub(crate) fn excluding(paths: &[BString]) -> impl Iterator<Item = OsString> {
+    let pathspecs = paths.iter().map(|path| [b":(exclude,literal)", &path[..]]);
+    pathspecs.map(|pathspec| OsString::from_vec(pathspec.concat()))
 }
 
 /// Reads `--raw -z`: `:<mode> <mode> <id> <id> <status>` and one path, or two for a rename.

@@ -82,7 +82,7 @@ impl Repository {
     }
 
     /// Nothing if the repository has no such place, as a bare one has no top level.
-    fn place(&self, option: &str) -> Result<Option<PathBuf>> {
+    pub(crate) fn place(&self, option: &str) -> Result<Option<PathBuf>> {
         let finished = self.git("rev-parse").arg(option).finish()?;
         let path = finished.stdout.strip_suffix(b"\n");
         Ok(path.map(|path| OsStr::from_bytes(path).into()))

@@ -3,6 +3,7 @@
 mod document;
 mod language;
 pub mod outline;
+pub mod scenarios;
 pub mod symbols;
 
 pub use document::{Document, Limits, ParseError};

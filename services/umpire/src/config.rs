@@ -27,6 +27,7 @@ pub(crate) struct Config {
     pub(crate) limits: umpire_adjudicator::Limits,
     pub(crate) nats: umpire_bus::NatsConfig,
     pub(crate) worker: umpire_bus::WorkerConfig,
+    pub(crate) radar: umpire_bus::RadarConfig,
     pub(crate) console: umpire_console::ConsoleConfig,
     pub(crate) model: umpire_model::ModelConfig,
     /// A model that must agree before a hunk is accepted.

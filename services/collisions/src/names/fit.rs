@@ -91,7 +91,7 @@ fn unset_field(arguments: &Arguments, old: Defined<'_>, new: Defined<'_>) -> Opt
 }
 
 /// What a call of the definition runs: itself, or a type's constructors.
-fn callables(of: Defined<'_>) -> impl Iterator<Item = &Definition> {
+pub(crate) fn callables(of: Defined<'_>) -> impl Iterator<Item = &Definition> {
     let name = of.definition.name.as_str();
     let constructors = of.file.members(name).filter(move |member| {
         of.definition.kind == Kind::Type

@@ -9,6 +9,7 @@ mod modules;
 use umpire_syntax::symbols::{Definition, Kind, Reference, Symbols};
 use umpire_syntax::{Document, Language, Limits, ParseError};
 
+pub(crate) use fit::callables;
 pub use fit::{misfit, unmet_member};
 pub use link::Link;
 pub use modules::{folder, module_name};
@@ -127,6 +128,13 @@ pub fn family(language: Language) -> Language {
         Language::Cpp => Language::C,
         other => other,
     }
+}
+
+/// Whether a line holds only a comment, in any of the languages.
+pub fn is_comment(line: &[u8]) -> bool {
+    let line = line.trim_ascii();
+    let marks = ["//", "/*", "*/", "* ", "# "];
+    matches!(line, b"*" | b"#") || marks.iter().any(|mark| line.starts_with(mark.as_bytes()))
 }
 
 fn looks_like_cpp(text: &[u8]) -> bool {

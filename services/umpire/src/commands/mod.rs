@@ -9,7 +9,9 @@ mod completions;
 mod demo;
 mod doctor;
 mod explain;
+pub(crate) mod ladder;
 mod ledger;
+mod radar;
 mod replay;
 mod resolve;
 mod schema;
@@ -55,6 +57,10 @@ pub(crate) enum Command {
     CheckModel(check_model::Args),
     /// Print the JSON Schema of a message
     Schema(schema::Args),
+    /// Tell whether two missions in one area can run in parallel
+    Ladder(ladder::Args),
+    /// Tell an agent when another has moved what it stands on
+    Radar(radar::Args),
     /// Check whether two owners claim one path
     Claims(claims::Args),
     /// Record how an escalation was resolved
@@ -83,6 +89,8 @@ impl Command {
             Command::Watch(args) => args.run(config).await,
             Command::Explain(args) => args.run(config).await,
             Command::Doctor(args) => args.run(config).await,
+            Command::Ladder(args) => args.run(config).await,
+            Command::Radar(args) => args.run(config).await,
             Command::Claims(args) => args.run(config).await,
             Command::Settle(args) => args.run(config).await,
             Command::Ledger(args) => args.run(config).await,

@@ -3,8 +3,10 @@
 pub(crate) mod judge;
 pub(crate) mod lines;
 pub(crate) mod own_nats;
+pub(crate) mod radar;
 pub(crate) mod repositories;
 pub(crate) mod scratch;
+pub(crate) mod session_diff;
 pub(crate) mod signals;
 pub(crate) mod start;
 

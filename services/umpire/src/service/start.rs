@@ -69,6 +69,9 @@ impl Running {
 
         let worker = services.spawn(worker.run(stop.clone()));
         services.spawn(bus.ledger().await?.answer(stop.clone()).await?);
+        services.spawn(crate::commands::ladder::answer(&bus, stop.clone()).await?);
+        let radar = super::radar::answer(&bus, &config.radar, settings, repositories, stop);
+        services.spawn(radar.await?);
         services.close();
         Ok(Running {
             console: format!("http://{}/", listener.address()),

@@ -1,0 +1,170 @@
+//! What a diff moves, and what its new lines stand on.
+
+mod homes;
+mod moves;
+mod stands_on;
+
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
+use umpire_contracts::radar::{Change, Derived};
+use umpire_gate::{Gate, Pass, marked_never_surface};
+use umpire_syntax::{Language, Limits};
+
+use super::screen::{self, LONGEST_PATH, LONGEST_SYMBOL};
+use crate::names::{File, folder};
+
+const MOST_CHANGED: usize = 1000;
+/// Roughly, as JSON. It leaves room in a message of NATS's usual 1 MiB.
+const MOST_BYTES: usize = 800_000;
+
+/// A file's content, nothing if there is no such file, or why it is not read.
+pub type Text = Result<Option<Vec<u8>>, String>;
+
+/// A session's work, beside the commit that it started from.
+pub trait Diff {
+    type Error;
+
+    /// Every path, before or after.
+    fn paths(&self) -> &[String];
+
+    /// The paths that may differ.
+    fn changed(&self) -> &[String];
+
+    fn read(&self, when: When, pass: Pass<'_>) -> Result<Text, Self::Error>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum When {
+    Before,
+    After,
+}
+
+/// A file that differs.
+struct Edited {
+    before: Option<File>,
+    after: Option<File>,
+}
+
+struct Reader<'a, D> {
+    diff: &'a D,
+    gate: &'a Gate,
+    limits: Limits,
+}
+
+/// Both lists, and a warning for each thing that was left out. A gated file is never read.
+pub fn derive<D: Diff>(
+    diff: &D,
+    gate: &Gate,
+    limits: Limits,
+) -> Result<(Derived, Vec<String>), D::Error> {
+    let reader = Reader { diff, gate, limits };
+    let (mut edits, mut warnings) = (Vec::new(), Vec::new());
+    let mut folders = HashSet::new();
+    let mut code = diff.changed().iter().filter(|path| is_code(path));
+    for path in code.by_ref().take(MOST_CHANGED) {
+        match reader.edited(path)? {
+            Ok(Some(edited)) => {
+                folders.insert(folder(path));
+                edits.push(edited);
+            }
+            Ok(None) => {}
+            Err(why) => warnings.push(format!("{path} was not read: {why}")),
+        }
+    }
+    if code.next().is_some() {
+        warnings.push(format!(
+            "only {MOST_CHANGED} changed source files were read"
+        ));
+    }
+    let homes = homes::of(&reader, &edits, &mut warnings)?;
+    let is_near = |path: &&String| folders.contains(folder(path));
+    let mut derived = Derived {
+        moved: moves::of(&edits),
+        depends_on: stands_on::of(&edits, &homes),
+        blast_radius: diff.paths().iter().filter(is_near).count(),
+    };
+    screen::tidy(&mut derived, gate);
+    warnings.extend(fit(&mut derived));
+    Ok((derived, warnings))
+}
+
+impl<D: Diff> Reader<'_, D> {
+    fn edited(&self, path: &str) -> Result<Result<Option<Edited>, String>, D::Error> {
+        let (before, after) = (
+            self.text(When::Before, path)?,
+            self.text(When::After, path)?,
+        );
+        let parse = || {
+            let (before, after) = (before?, after?);
+            if before == after {
+                return Ok(None);
+            }
+            let before = before.map(|text| self.parse(path, &text)).transpose()?;
+            let before = before.flatten();
+            let after = match (&before, after) {
+                (Some(before), Some(text)) => {
+                    before.revised(path, &text).map_err(|it| it.to_string())?
+                }
+                (None, Some(text)) => self.parse(path, &text)?,
+                (_, None) => None,
+            };
+            Ok(Some(Edited { before, after }))
+        };
+        Ok(parse())
+    }
+
+    /// The same however the checkout ends its lines.
+    fn text(&self, when: When, path: &str) -> Result<Text, D::Error> {
+        let Some(pass) = self.gate.pass(path) else {
+            return Ok(Err("it is protected".to_owned()));
+        };
+        Ok(self.diff.read(when, pass)?.and_then(|text| {
+            let Some(text) = text else { return Ok(None) };
+            if let Some(mark) = marked_never_surface(&text) {
+                return Err(format!("it has {mark}"));
+            }
+            let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
+            Ok(Some(text.replace("\r\n", "\n")))
+        }))
+    }
+
+    fn parse(&self, path: &str, text: &[u8]) -> Result<Option<File>, String> {
+        File::parse(path, text, self.limits).map_err(|error| error.to_string())
+    }
+}
+
+fn is_code(path: &str) -> bool {
+    Language::of(path).is_some_and(Language::is_code)
+}
+
+/// Keeps what a message can hold, giving up the least telling entries first.
+fn fit(derived: &mut Derived) -> Option<String> {
+    const FRAME: usize = 130;
+    let Derived {
+        moved, depends_on, ..
+    } = derived;
+    let count = moved.len() + depends_on.len();
+    let mut room = MOST_BYTES / 2;
+    let admit = |room: &mut usize, path: &str, symbol: &str, more: usize| {
+        let size = FRAME + path.len() + symbol.len() + more;
+        let fits = size <= *room
+            && screen::text(path, LONGEST_PATH).is_ok()
+            && screen::text(symbol, LONGEST_SYMBOL).is_ok();
+        *room -= if fits { size } else { 0 };
+        fits
+    };
+    moved.sort_by_key(|it| it.change == Change::Modified);
+    moved.retain(|it| {
+        let signatures = it.before.iter().chain(&it.after).map(String::len);
+        admit(&mut room, &it.path, &it.symbol, signatures.sum())
+    });
+    room += MOST_BYTES / 2;
+    depends_on.sort_by_key(|it| it.uncertain);
+    depends_on.retain(|it| admit(&mut room, &it.path, &it.symbol, 0));
+    let dropped = count - moved.len() - depends_on.len();
+    (dropped > 0).then(|| format!("symbols left out to fit one report: {dropped}"))
+}
+
+#[cfg(test)]
+mod tests;

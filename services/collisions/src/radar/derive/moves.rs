@@ -1,0 +1,209 @@
+//! The definitions that a diff removes, reshapes or modifies.
+
+use std::collections::{BTreeMap, HashMap};
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+use sha2::{Digest, Sha256};
+use umpire_contracts::radar::{Change, Fingerprint, Moved};
+use umpire_syntax::Language;
+use umpire_syntax::symbols::{Definition, Kind, Need, Parameter};
+
+use super::Edited;
+use crate::names::{File, family, is_comment};
+
+/// All that one file defines under one qualified name, such as a function's overloads.
+pub(super) struct Symbol<'a> {
+    pub file: &'a File,
+    definitions: Vec<&'a Definition>,
+}
+
+pub(super) type Symbols<'a> = BTreeMap<String, Symbol<'a>>;
+
+pub(super) fn symbols(file: Option<&File>) -> Symbols<'_> {
+    let Some(file) = file else {
+        return Symbols::new();
+    };
+    let named = file.symbols.definitions.iter().filter(|it| {
+        !it.is_local
+            && !matches!(
+                it.kind,
+                Kind::Module | Kind::Extension | Kind::Parameter | Kind::Import
+            )
+    });
+    let groups = named.into_group_map_by(|it| it.qualified_name());
+    (groups.into_iter())
+        .map(|(name, definitions)| (name, Symbol { file, definitions }))
+        .collect()
+}
+
+pub(super) fn of(edits: &[Edited]) -> Vec<Moved> {
+    let versions = edits
+        .iter()
+        .map(|it| (it, symbols(it.before.as_ref()), symbols(it.after.as_ref())))
+        .collect_vec();
+    let mut arrived: HashMap<_, Vec<_>> = HashMap::new();
+    for (_, before, after) in &versions {
+        for (name, new) in after.iter().filter(|(name, _)| !before.contains_key(*name)) {
+            arrived.entry(name).or_default().push(new);
+        }
+    }
+    let mut moved = Vec::new();
+    for (edit, before, after) in &versions {
+        for (name, old) in before {
+            let after_file = edit.after.as_ref();
+            let mut elsewhere = arrived.get(name).into_iter().flatten().copied();
+            let heir = (after.get(name))
+                .or_else(|| elsewhere.find(|new| old.lives_on_as(new, after_file)));
+            let (change, fingerprint) = match heir.map(Symbol::fingerprint) {
+                None if old.may_be_misread(after_file) => continue,
+                None if old.is_passed_on(after_file) => (Change::Modified, None),
+                None => (Change::Removed, None),
+                Some(new) => match old.fingerprint() {
+                    old if old == new => continue,
+                    old if old.shape == new.shape => (Change::Modified, Some(new)),
+                    _ => (Change::Signature, Some(new)),
+                },
+            };
+            let reshaped = heir.filter(|_| change == Change::Signature);
+            moved.push(Moved {
+                symbol: name.clone(),
+                path: old.file.path.clone(),
+                change,
+                before: Some(old.signature()).filter(|it| !it.is_empty()),
+                after: reshaped.map(Symbol::signature),
+                compatible: reshaped.is_some_and(|new| old.is_served_by(new)),
+                fingerprint,
+            });
+        }
+    }
+    moved
+}
+
+impl Symbol<'_> {
+    /// Blind to layout and to lines of comment. A type's body leaves out its members, which are
+    /// symbols of their own.
+    pub(super) fn fingerprint(&self) -> Fingerprint {
+        let mut body = Vec::new();
+        for definition in &self.definitions {
+            let mut from = definition.range.start;
+            for member in self.members(definition) {
+                let end = member.range.start.max(from);
+                body.extend(self.file.text()[from..end].lines());
+                from = member.range.end.max(from);
+            }
+            body.extend(self.file.text()[from..definition.range.end.max(from)].lines());
+        }
+        body.retain(|line| !is_comment(line));
+        Fingerprint {
+            shape: digest(self.signature().as_bytes()),
+            body: digest(&body.concat()),
+        }
+    }
+
+    /// A type's includes the members that its implementations must have.
+    fn signature(&self) -> String {
+        let one = |definition: &&Definition| {
+            let members = self.members(definition);
+            let demanded = members.filter(|it| it.is_declaration && it.kind == Kind::Function);
+            match demanded.map(|it| &it.name).sorted().dedup().join(", ") {
+                // In C++ these are only the methods that are defined in another file.
+                names if names.is_empty() || family(self.file.language()) == Language::C => {
+                    definition.signature.clone()
+                }
+                names => format!("{} {{ {names} }}", definition.signature),
+            }
+        };
+        self.definitions.iter().map(one).sorted().dedup().join("; ")
+    }
+
+    fn members<'a>(&'a self, of: &'a Definition) -> impl Iterator<Item = &'a Definition> {
+        let all = match of.kind {
+            Kind::Type => &self.file.symbols.definitions[..],
+            _ => &[],
+        };
+        let start = all.partition_point(|it| it.range.start <= of.range.start);
+        let inside = (all[start..].iter()).take_while(|it| it.range.start < of.range.end);
+        inside.filter(|it| it.owner() == Some(&of.name))
+    }
+
+    /// Whether its users reach `new`, in another file, with no change of their own.
+    fn lives_on_as(&self, new: &Symbol<'_>, after: Option<&File>) -> bool {
+        let first = self.definitions[0];
+        let is_type_kept = after.zip(first.owner()).is_some_and(|(after, owner)| {
+            after.language() == Language::Rust && after.symbols.named(owner).next().is_some()
+        });
+        family(self.file.language()) == family(new.file.language())
+            && (self.file.shares_package(new.file) || is_type_kept || self.is_passed_on(after))
+    }
+
+    /// Whether its file now imports it, or its type, under the same name.
+    fn is_passed_on(&self, after: Option<&File>) -> bool {
+        let name = self.definitions[0].qualified_name();
+        let outermost = name.split('.').next().unwrap_or_default();
+        let mut bindings = after.into_iter().flat_map(|it| it.defining(outermost));
+        bindings.any(|it| {
+            it.definition.kind == Kind::Import
+                && match family(it.file.language()) {
+                    Language::Python | Language::Rust => true,
+                    Language::JavaScript => it.definition.is_declaration,
+                    _ => false,
+                }
+        })
+    }
+
+    /// A file that is half written can hide a definition from the grammar.
+    fn may_be_misread(&self, after: Option<&File>) -> bool {
+        after.is_some_and(|after| {
+            after.symbols.unread.len() > self.file.symbols.unread.len()
+                && after.text().contains_str(&self.definitions[0].name)
+        })
+    }
+
+    /// Whether `new` takes every use that this one took.
+    fn is_served_by(&self, new: &Symbol<'_>) -> bool {
+        let language = self.file.language();
+        (self.definitions.iter())
+            .all(|old| (new.definitions.iter()).any(|new| serves(old, new, language)))
+    }
+}
+
+fn serves(old: &Definition, new: &Definition, language: Language) -> bool {
+    let head = |it: &'_ Definition| {
+        it.signature
+            .split('(')
+            .next()
+            .unwrap_or_default()
+            .to_owned()
+    };
+    let (Some(before), Some(after)) = (&old.parameters, &new.parameters) else {
+        let generics = |it: &Definition| it.signature.matches('<').count();
+        let is_extended = new.signature.contains(old.signature.trim_end_matches(':'));
+        return old.kind == new.kind
+            && (old.signature == new.signature
+                || old.signature == old.name
+                || (old.kind == Kind::Type && is_extended && generics(old) == generics(new)));
+    };
+    let passes_by_name = matches!(language, Language::Python | Language::CSharp);
+    let is_kept = |(old, new): (&Parameter, &Parameter)| {
+        let may_be_renamed =
+            !passes_by_name && !old.by_name_only && before.iter().all(|it| it.name != new.name);
+        (old.name == new.name || may_be_renamed)
+            && (old.type_text.is_empty() || old.type_text == new.type_text)
+            && (old.by_name_only || !new.by_name_only)
+            && (old.need == new.need || (old.need, new.need) == (Need::Required, Need::Optional))
+    };
+    let is_annotated = old.result.is_empty() && family(language) != Language::Go;
+    head(old) == head(new)
+        && (old.result == new.result || (is_annotated && language != Language::Rust))
+        && after.len() >= before.len()
+        && before.iter().zip(after).all(is_kept)
+        && (after[before.len()..].iter()).all(|it| it.need != Need::Required)
+}
+
+/// Formatters add and drop spaces, trailing commas and semicolons.
+fn digest(text: &[u8]) -> u32 {
+    let kept = |byte: &u8| !byte.is_ascii_whitespace() && !b",;".contains(byte);
+    let digest = Sha256::digest(text.iter().copied().filter(kept).collect_vec());
+    u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]])
+}

@@ -1,0 +1,235 @@
+//! One repository's sessions, indexed by symbol, so that a report never visits the whole fleet.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasher, RandomState};
+
+use itertools::Itertools;
+use jiff::Timestamp;
+use umpire_contracts::radar::Collision;
+
+use super::join::{self, Member, Place};
+use super::record::{self, Pair};
+use super::{Lists, Part, Presence};
+
+/// Of each severity, so that slight collisions never crowd out a grave one.
+pub const MOST_PER_PAIR: usize = 200;
+
+/// A place's hash, a member's number, and where that member lists it.
+type Posting = (u64, u32, Part, u32);
+
+pub struct Fleet {
+    pub(super) repo: String,
+    pub(super) members: HashMap<u32, Member>,
+    pub(super) collisions: HashMap<String, Collision>,
+    numbers: HashMap<String, u32>,
+    next_number: u32,
+    hasher: RandomState,
+    /// A moved member is posted under its type as well.
+    moves: BTreeSet<Posting>,
+    dependencies: BTreeSet<Posting>,
+}
+
+/// What must be stored so that one session's collisions are up to date.
+#[derive(Debug, Default)]
+pub struct Plan {
+    /// Each is the next revision of its record.
+    pub changed: Vec<Collision>,
+    /// How many are not raised because of [`MOST_PER_PAIR`].
+    pub held_back: usize,
+}
+
+impl Fleet {
+    pub fn new(repo: &str) -> Fleet {
+        Fleet {
+            repo: repo.to_owned(),
+            members: HashMap::new(),
+            collisions: HashMap::new(),
+            numbers: HashMap::new(),
+            next_number: 0,
+            hasher: RandomState::new(),
+            moves: BTreeSet::new(),
+            dependencies: BTreeSet::new(),
+        }
+    }
+
+    pub fn set_presence(&mut self, session: &str, presence: Presence) {
+        let (_, member) = self.enrol(session);
+        let is_new = member.live().map(|it| it.started_at) != Some(presence.started_at);
+        member.presence = Some(presence);
+        if is_new {
+            member.measure_blast_radius();
+        }
+    }
+
+    pub fn set_lists(&mut self, session: &str, part: Part, lists: Lists) {
+        let (number, member) = self.enrol(session);
+        let old = std::mem::replace(&mut member.parts[part as usize], lists);
+        member.measure_blast_radius();
+        let new = &self.members[&number].parts[part as usize];
+        let [old, new] = [&old, new].map(|lists| self.postings(number, part, lists));
+        let indexes = [&mut self.moves, &mut self.dependencies];
+        for (index, (old, new)) in indexes.into_iter().zip(old.into_iter().zip(new)) {
+            for posting in &old {
+                index.remove(posting);
+            }
+            index.extend(new);
+        }
+    }
+
+    pub fn set_collision(&mut self, collision: Collision) {
+        for session in [&collision.source_session, &collision.affected_session] {
+            let (_, member) = self.enrol(session);
+            match collision.status.is_closed() {
+                true => member.unclosed.remove(&collision.id),
+                false => member.unclosed.insert(collision.id.clone()),
+            };
+        }
+        self.collisions.insert(collision.id.clone(), collision);
+    }
+
+    pub fn lists(&self, session: &str, part: Part) -> Option<&Lists> {
+        Some(&self.member(session)?.parts[part as usize])
+    }
+
+    pub fn collision(&self, id: &str) -> Option<&Collision> {
+        self.collisions.get(id)
+    }
+
+    /// Raises, refreshes and closes the collisions that `session` has either part in.
+    pub fn plan(&self, session: &str, now: Timestamp) -> Plan {
+        let mut plan = Plan::default();
+        let mut counts = HashMap::new();
+        let mut fresh = Vec::new();
+        for (source, affected, place) in self.suspects(session) {
+            let pair = Pair {
+                repo: &self.repo,
+                source: &self.members[&source],
+                affected: &self.members[&affected],
+            };
+            let id = pair.id(place);
+            let old = self.collisions.get(&id);
+            let unclosed = old.filter(|it| !it.status.is_closed());
+            let next = match (join::examine(pair.source, pair.affected, place), unclosed) {
+                (Ok(found), _) => pair.detected(id, &found, old, now),
+                (Err(clear), Some(old)) => pair.closed(old, clear),
+                (Err(_), None) => continue,
+            };
+            let group = (source, affected, next.severity as u8);
+            let Some(old) = unclosed else {
+                fresh.push((group, record::revised(next, now)));
+                continue;
+            };
+            *counts.entry(group).or_default() += usize::from(!next.status.is_closed());
+            plan.changed
+                .extend((next != *old).then(|| record::revised(next, now)));
+        }
+        for (group, collision) in fresh {
+            let count: &mut usize = counts.entry(group).or_default();
+            *count += 1;
+            match *count <= MOST_PER_PAIR {
+                true => plan.changed.push(collision),
+                false => plan.held_back += 1,
+            }
+        }
+        plan
+    }
+
+    /// The live sessions that were last seen before `time`, and ended ones with something left.
+    pub fn overdue(&self, time: Timestamp) -> impl Iterator<Item = &str> {
+        let overdue = self.members.values().filter(move |it| match it.live() {
+            Some(presence) => presence.seen_at < time,
+            None => it.has_remains(),
+        });
+        overdue.map(|member| member.name.as_str())
+    }
+
+    /// Drops what was over before `time`, and says whether anything is left.
+    pub fn forget(&mut self, time: Timestamp) -> bool {
+        self.collisions
+            .retain(|_, it| !it.status.is_closed() || it.updated_at >= time);
+        self.members.retain(|_, member| {
+            let is_recent = (member.presence.as_ref()).is_some_and(|it| it.seen_at >= time);
+            is_recent || member.live().is_some() || member.has_remains()
+        });
+        self.numbers
+            .retain(|_, number| self.members.contains_key(number));
+        !self.members.is_empty() || !self.collisions.is_empty()
+    }
+
+    pub(super) fn member(&self, session: &str) -> Option<&Member> {
+        self.members.get(self.numbers.get(session)?)
+    }
+
+    /// Every source, affected session and place that may collide, or did.
+    fn suspects(&self, session: &str) -> BTreeSet<(u32, u32, Place<'_>)> {
+        let mut suspects = BTreeSet::new();
+        let Some(&own) = self.numbers.get(session) else {
+            return suspects;
+        };
+        let member = &self.members[&own];
+        for lists in Part::ALL.into_iter().filter_map(|part| member.part(part)) {
+            for moved in &lists.moved {
+                let place = (&*moved.path, &*moved.symbol);
+                let places = [place].into_iter().chain(join::owner(place));
+                let others = places.flat_map(|it| self.at(&self.dependencies, it));
+                suspects.extend(others.map(|&(_, other, ..)| (own, other, place)));
+            }
+            for it in &lists.depends_on {
+                for &(_, other, part, index) in self.at(&self.moves, (&it.path, &it.symbol)) {
+                    let lists = &self.members[&other].parts[part as usize];
+                    let moved = &lists.content.moved[index as usize];
+                    suspects.insert((other, own, (&moved.path, &moved.symbol)));
+                }
+            }
+        }
+        suspects.retain(|(source, affected, _)| source != affected);
+        suspects.extend(member.unclosed.iter().map(|id| {
+            let it = &self.collisions[id];
+            let [source, affected] =
+                [&it.source_session, &it.affected_session].map(|name| self.numbers[name]);
+            (source, affected, (&*it.path, &*it.symbol))
+        }));
+        suspects
+    }
+
+    fn at<'a>(
+        &self,
+        index: &'a BTreeSet<Posting>,
+        place: Place<'_>,
+    ) -> impl Iterator<Item = &'a Posting> + use<'a> {
+        let hash = self.hasher.hash_one(place);
+        let onward = index.range((hash, 0, Part::ALL[0], 0)..);
+        onward.take_while(move |posting| posting.0 == hash)
+    }
+
+    /// Those of its moves, and those of its dependencies.
+    fn postings(&self, number: u32, part: Part, lists: &Lists) -> [Vec<Posting>; 2] {
+        let post = |place: Place<'_>, index| (self.hasher.hash_one(place), number, part, index);
+        let moves = lists.content.moved.iter().zip(0..).flat_map(|(it, index)| {
+            let place = (&*it.path, &*it.symbol);
+            let places = [place].into_iter().chain(join::owner(place));
+            places.map(move |place| post(place, index))
+        });
+        let dependencies = lists.content.depends_on.iter().zip(0..);
+        let dependencies = dependencies.map(|(it, index)| post((&it.path, &it.symbol), index));
+        [moves.collect_vec(), dependencies.collect_vec()]
+    }
+
+    fn enrol(&mut self, session: &str) -> (u32, &mut Member) {
+        let number = *self.numbers.entry(session.to_owned()).or_insert_with(|| {
+            self.next_number = self.next_number.wrapping_add(1);
+            self.next_number
+        });
+        let member = self.members.entry(number).or_insert_with(|| Member {
+            name: session.to_owned(),
+            ..Member::default()
+        });
+        (number, member)
+    }
+}
+
+impl Member {
+    fn has_remains(&self) -> bool {
+        !self.unclosed.is_empty() || self.parts.iter().any(|lists| !lists.is_empty())
+    }
+}

@@ -1,0 +1,44 @@
+//! Which files lie in a node.
+
+use anyhow::{Context, ensure};
+
+pub(super) struct Node {
+    pub name: String,
+    /// With none, the node is the whole tree.
+    places: Vec<String>,
+}
+
+impl Node {
+    /// `shop/cart` under the layout `shop:src,specs` is `src/cart` and `specs/cart`.
+    pub(super) fn new(name: String, layouts: &[String]) -> anyhow::Result<Node> {
+        let (project, capability) = name.split_once('/').unwrap_or((&name, ""));
+        let mut places = Vec::new();
+        for layout in layouts {
+            let (named, roots) = (layout
+                .split_once(':')
+                .filter(|(_, roots)| !roots.is_empty()))
+            .with_context(|| format!("--layout {layout:?} is not PROJECT:ROOT,…"))?;
+            places.extend(roots.split(',').filter(|_| named == project).map(|root| {
+                let parts = root.trim().split('/').chain(capability.split('/'));
+                parts
+                    .filter(|part| !matches!(*part, "" | "."))
+                    .collect::<Vec<_>>()
+                    .join("/")
+            }));
+        }
+        // An empty node would clear every pair.
+        ensure!(
+            layouts.is_empty() || !places.is_empty(),
+            "--node {name:?} is in the project {project:?}, which no --layout names"
+        );
+        Ok(Node { name, places })
+    }
+
+    pub(super) fn holds(&self, path: &str) -> bool {
+        let is_in = |place: &String| {
+            let rest = path.strip_prefix(place.as_str());
+            place.is_empty() || rest.is_some_and(|it| it.is_empty() || it.starts_with(['/', '.']))
+        };
+        self.places.is_empty() || self.places.iter().any(is_in)
+    }
+}

@@ -1,0 +1,160 @@
+//! `umpire radar`: whether one agent has moved what another stands on.
+
+mod checkout;
+mod report;
+mod text;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use serde::Serialize;
+use umpire_bus::Bus;
+use umpire_contracts::VERSION;
+use umpire_contracts::radar::{Act, ActReply, Action, Collision, End, Look, ReportReply, View};
+
+use crate::config::Config;
+use crate::service::{Format, QueueFlags, lines};
+use checkout::Checkout;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    command: Command,
+    /// The repository's name [default: the configured name of the one here, or else `local`]
+    #[arg(long, value_name = "NAME", env = "UMPIRE_REPO", global = true)]
+    repo: Option<String>,
+    #[arg(long, value_enum, default_value = "text", global = true)]
+    format: Format,
+    #[command(flatten)]
+    queue: QueueFlags,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Send this worktree's changes, and print what its agent must be told
+    Report(report::Args),
+    /// List the attention queue, the live sessions and the collisions, of every repository
+    List {
+        /// Include resolved and stale collisions
+        #[arg(long)]
+        all: bool,
+    },
+    /// Show both sides of a collision
+    Show { id: String },
+    /// Re-brief a collision's affected session
+    #[command(alias = "re-brief")]
+    Rebrief { id: String },
+    /// Let a collision's affected session continue
+    #[command(alias = "continue")]
+    Accept { id: String },
+    /// Tell a session to stop when it next reports
+    Pause { session: String },
+    /// Lift a pause
+    Resume { session: String },
+    /// End a session, which closes its collisions as stale
+    End {
+        /// [default: the branch here]
+        #[arg(env = "UMPIRE_SESSION")]
+        session: Option<String>,
+    },
+}
+
+impl Args {
+    pub(crate) async fn run(self, config: Option<&Path>) -> anyhow::Result<ExitCode> {
+        let config = Config::load(config)?;
+        let bus = self.queue.connect(&config).await?;
+        let here = || Checkout::at(Path::new("."));
+        let repo = || match (&self.repo, here()) {
+            (Some(repo), _) => repo.clone(),
+            (None, Ok(checkout)) => checkout.repo_name(&config),
+            (None, Err(_)) => crate::wiring::repo_name(&config, Path::new(".")),
+        };
+        match &self.command {
+            Command::Report(args) => return args.run(&self, &config, &bus).await,
+            Command::List { all } => {
+                let mut view = self.look(&bus, None).await?;
+                view.collisions.retain(|it| *all || !it.status.is_closed());
+                self.print(&view, text::view(&view))?;
+            }
+            Command::Show { id } => {
+                let collision = self.find(&bus, id).await?;
+                self.print(&collision, text::two_sides(&collision))?;
+            }
+            Command::Rebrief { id } => self.decide(&bus, id, Action::Rebrief).await?,
+            Command::Accept { id } => self.decide(&bus, id, Action::Accept).await?,
+            Command::Pause { session } => self.hold(&bus, repo(), session, Action::Pause).await?,
+            Command::Resume { session } => self.hold(&bus, repo(), session, Action::Resume).await?,
+            Command::End { session } => {
+                let session = match session {
+                    Some(session) => session.clone(),
+                    None => here().context("name the session to end")?.session_name(),
+                };
+                let end = End {
+                    v: VERSION,
+                    repo: repo(),
+                    session,
+                };
+                let reply: ReportReply = bus.ask("radar.end", &end).await?;
+                self.print(&reply, vec![text::session(&reply.session)])?;
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    async fn look(&self, bus: &Bus, id: Option<&str>) -> umpire_bus::Result<View> {
+        let look = Look {
+            v: VERSION,
+            repo: self.repo.clone(),
+            collision: id.map(|id| id.trim().to_lowercase()),
+        };
+        bus.ask("radar.view", &look).await
+    }
+
+    async fn find(&self, bus: &Bus, id: &str) -> anyhow::Result<Collision> {
+        (self.look(bus, Some(id)).await?.collisions.pop())
+            .with_context(|| format!("there is no collision {id:?}; see `umpire radar list`"))
+    }
+
+    async fn decide(&self, bus: &Bus, id: &str, action: Action) -> anyhow::Result<()> {
+        let Collision { repo, id, .. } = self.find(bus, id).await?;
+        let act = Act {
+            v: VERSION,
+            repo,
+            action,
+            collision: Some(id),
+            session: None,
+        };
+        let reply: ActReply = bus.ask("radar.act", &act).await?;
+        self.print(
+            &reply,
+            reply.collision.iter().map(text::collision).collect(),
+        )
+    }
+
+    async fn hold(
+        &self,
+        bus: &Bus,
+        repo: String,
+        name: &str,
+        action: Action,
+    ) -> anyhow::Result<()> {
+        let act = Act {
+            v: VERSION,
+            repo,
+            action,
+            collision: None,
+            session: Some(name.to_owned()),
+        };
+        let reply: ActReply = bus.ask("radar.act", &act).await?;
+        self.print(&reply, vec![text::session(&reply.session)])
+    }
+
+    fn print(&self, message: &impl Serialize, text: Vec<String>) -> anyhow::Result<()> {
+        match self.format {
+            Format::Json => lines::print(&serde_json::to_string(message)?)?,
+            Format::Text => (text.iter()).try_for_each(|it| lines::print(&lines::one_line(it)))?,
+        }
+        Ok(())
+    }
+}

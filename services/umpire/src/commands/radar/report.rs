@@ -1,0 +1,124 @@
+//! `umpire radar report`: the one line that an agent's hook runs.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use umpire_bus::Bus;
+use umpire_contracts::VERSION;
+use umpire_contracts::radar::{Dependency, Relation, Report, ReportReply};
+
+use super::checkout::Checkout;
+use crate::config::Config;
+use crate::service::lines;
+use crate::service::session_diff::Work;
+use crate::wiring;
+
+/// In the worktree's git folder: the notices of the last report with `--new`.
+const TOLD: &str = "umpire-radar-told";
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The session's name [default: the branch, or else the worktree's folder]
+    #[arg(long, value_name = "NAME", env = "UMPIRE_SESSION")]
+    session: Option<String>,
+    /// What people call the session
+    #[arg(long, value_name = "TEXT")]
+    label: Option<String>,
+    /// The branch that the work left [default: main or master, here or on origin]
+    #[arg(long, value_name = "REV", env = "UMPIRE_BASE")]
+    base: Option<String>,
+    /// The worktree
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    root: PathBuf,
+    /// Declare what the session stands on, in place of what it declared before; may be repeated.
+    /// The relation is uses, tests, implements or extends
+    #[arg(long, value_name = "PATH:SYMBOL[=RELATION]", value_parser = dependency)]
+    depends_on: Vec<Dependency>,
+    /// Leave out the notices that the last report with this flag had. A pause is always told
+    #[arg(long)]
+    new: bool,
+    /// Exit 1 if there is a notice
+    #[arg(long)]
+    exit_code: bool,
+}
+
+impl Args {
+    pub(super) async fn run(
+        &self,
+        common: &super::Args,
+        config: &Config,
+        bus: &Bus,
+    ) -> anyhow::Result<ExitCode> {
+        let checkout = Checkout::at(&self.root)?;
+        let repo = (common.repo.clone()).unwrap_or_else(|| checkout.repo_name(config));
+        let bases = match &self.base {
+            Some(base) => checkout
+                .repository
+                .commits([base])
+                .context("--base")?
+                .into(),
+            None => checkout.usual_bases()?,
+        };
+        let [head] = checkout.repository.commits(["HEAD"])?;
+        let work = Work {
+            repo: &repo,
+            repository: &checkout.repository,
+            bases: &bases,
+            head: &head,
+            worktree: Some(&checkout.worktree),
+        };
+        let (derived, left_out) = work.derive(&wiring::settings(config)?)?;
+        let report = Report {
+            v: VERSION,
+            session: (self.session.clone()).unwrap_or_else(|| checkout.session_name()),
+            label: self.label.clone(),
+            depends_on: Some(self.depends_on.clone()).filter(|it| !it.is_empty()),
+            derived: Some(derived),
+            repo,
+            ..Report::default()
+        };
+        let mut reply: ReportReply = bus.ask("radar.report", &report).await?;
+        reply.warnings.extend(left_out);
+
+        let (told_file, all) = (
+            checkout.worktree.git_folder.join(TOLD),
+            reply.notices.join("\n"),
+        );
+        if self.new {
+            let told = fs::read_to_string(&told_file).unwrap_or_default();
+            let pauses = usize::from(reply.session.paused);
+            let is_old = |notice: &mut String| told.lines().any(|line| line == notice);
+            reply.notices.extract_if(pauses.., is_old).for_each(drop);
+        }
+        let mut text = reply.notices.clone();
+        if reply.omitted > 0 && !text.is_empty() {
+            text.push(format!("There are {} more collisions.", reply.omitted));
+        }
+        common.print(&reply, text)?;
+        for warning in &reply.warnings {
+            eprintln!("warning: {}", lines::one_line(warning));
+        }
+        if self.new {
+            let context = || format!("cannot write {}", told_file.display());
+            fs::write(&told_file, all).with_context(context)?;
+        }
+        Ok(u8::from(self.exit_code && !reply.notices.is_empty()).into())
+    }
+}
+
+fn dependency(text: &str) -> Result<Dependency, &'static str> {
+    let (place, relation) = text.rsplit_once('=').unwrap_or((text, "uses"));
+    let relation = serde_json::from_value::<Relation>(relation.to_lowercase().into())
+        .map_err(|_| "the relation must be uses, tests, implements or extends")?;
+    let (path, symbol) =
+        (place.split_once(':')).ok_or("write it as PATH:SYMBOL, such as src/cart.py:Cart.total")?;
+    Ok(Dependency {
+        symbol: symbol.to_owned(),
+        path: path.to_owned(),
+        relation,
+        uncertain: false,
+        fingerprint: None,
+    })
+}

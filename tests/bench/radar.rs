@@ -1,0 +1,82 @@
+//! What a radar report costs, by the size of the fleet and by how much the report moves.
+
+use std::time::Instant;
+
+use serde_json::{Value, json};
+use umpire_contracts::radar::ReportReply;
+use umpire_testkit::nats::Nats;
+
+use crate::Table;
+use crate::rig::Rig;
+
+const DEPENDENCIES: usize = 1000;
+const ROUNDS: usize = 200;
+/// The first sessions report. Half of each one's dependencies are common to the whole fleet.
+const REPORTERS: usize = 20;
+
+pub(crate) async fn run(table: &mut Table) {
+    let nats = Nats::start();
+    let rig = Rig::new(nats.url(), "").await;
+    let _workers = tokio::join!(rig.worker(&[]), rig.worker(&[]));
+    let mut medians = Vec::new();
+    let mut enrolled = 0;
+    for fleet in [REPORTERS, 200] {
+        for session in enrolled..fleet {
+            send(&rig, &report(session, 0, 0)).await;
+        }
+        enrolled = fleet;
+        for moved in [0, 1, 10] {
+            let mut times = Vec::new();
+            for round in 0..ROUNDS + REPORTERS {
+                let report = report(round % REPORTERS, round / REPORTERS, moved);
+                let started = Instant::now();
+                let reply = send(&rig, &report).await;
+                // The first turn of each session closes what the last case left.
+                times.extend((round >= REPORTERS).then(|| started.elapsed().as_secs_f64() * 1e3));
+                let own = reply.collisions.iter();
+                let own = own.filter(|it| it.source_session == reply.session.session);
+                assert_eq!(own.count(), moved);
+            }
+            times.sort_by(f64::total_cmp);
+            let (median, p95) = (times[ROUNDS / 2], times[ROUNDS * 95 / 100]);
+            medians.push(median);
+            table.check(
+                &format!("Radar report, {fleet} sessions of 1,000 dependencies, {moved} moved"),
+                format!("median {median:.1} ms, p95 {p95:.1} ms"),
+                "p95 under 50 ms",
+                p95 < 50.0,
+            );
+        }
+    }
+    let growth = medians[5] / medians[2];
+    table.check(
+        "Radar report of 10 moved, in a fleet 10 times as large",
+        format!("{growth:.2} times"),
+        "1.5 times at most",
+        growth <= 1.5,
+    );
+}
+
+/// Every turn changes one dependency, so that the list is stored anew, and moves other symbols of
+/// the next session's, so that as many collisions are resolved as are raised.
+fn report(session: usize, turn: usize, moved: usize) -> Value {
+    let entry = |owner: usize, n: usize, key: &str, value: &str| {
+        let path = format!("src/area_{owner}/module_{}.py", n / 20);
+        json!({"symbol": format!("Service{}.method_{n}", n / 20), "path": path, key: value})
+    };
+    let depends_on = (0..DEPENDENCIES).map(|n| match n {
+        _ if n == DEPENDENCIES - 1 => entry(0, n + turn, "relation", "uses"),
+        _ if n < DEPENDENCIES / 2 => entry(session + 1, n, "relation", "uses"),
+        _ => entry(0, n, "relation", "uses"),
+    });
+    let next = (session + 1) % REPORTERS;
+    let moved = (0..moved).map(|n| entry(next + 1, turn * moved + n, "change", "signature"));
+    json!({
+        "v": 1, "repo": "shop", "session": format!("agent-{session}"),
+        "moved": moved.collect::<Value>(), "depends_on": depends_on.collect::<Value>(),
+    })
+}
+
+async fn send(rig: &Rig, report: &Value) -> ReportReply {
+    rig.bus.ask("radar.report", report).await.expect("a reply")
+}
