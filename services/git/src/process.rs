@@ -3,19 +3,30 @@
 use std::ffi::OsStr;
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
 use bstr::ByteSlice;
+use rustix::fs::{Access, access};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use crate::{Error, Result};
 
 pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 const MAX_OUTPUT: u64 = 256 << 20;
+
+/// Given a bare name and a changed environment, `Command` forks the whole process in place of
+/// spawning, which costs more than most runs of git do.
+static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+        .map(|folder| folder.join("git"))
+        .find(|path| path.is_file() && access(path, Access::EXEC_OK).is_ok())
+        .unwrap_or_else(|| "git".into())
+});
 
 /// One run of git.
 pub(crate) struct Git {
@@ -39,7 +50,7 @@ impl Git {
     /// `git <name>` in `folder`, with none of the machine's or the user's settings or variables,
     /// and no network.
     pub(crate) fn sealed(folder: &Path, name: &str) -> Git {
-        let mut command = Command::new("git");
+        let mut command = Command::new(&*PROGRAM);
         command
             .env_clear()
             .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
@@ -58,7 +69,7 @@ impl Git {
 
     /// `git <name>` in `folder` as the user would run it, with their credentials and filters.
     pub(crate) fn as_user(folder: &Path, name: &str) -> Git {
-        let mut command = Command::new("git");
+        let mut command = Command::new(&*PROGRAM);
         command.env("GIT_TERMINAL_PROMPT", "0");
         Git::of(command, folder, name)
     }
