@@ -171,6 +171,12 @@ fn a_broken_or_missing_case_is_a_fault_that_names_its_cause() {
     Cases::new().replay(&[]).ends(2, "holds no case");
     let cases = recorded(&[EASY]);
     cases.edit("repository.toml", |text| {
+        text.replace("report.py", "../report.py")
+    });
+    cases
+        .replay(&[])
+        .ends(2, "is not a path inside a repository");
+    cases.edit("repository.toml", |text| {
         text.replace("target =", "traget =")
     });
     cases.replay(&[]).ends(2, "did you mean `target`?");

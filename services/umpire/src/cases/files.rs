@@ -72,6 +72,11 @@ impl Files {
                 has_versions != unchanged.is_some(),
                 "{REPOSITORY}: {path:?} needs either `unchanged`, or some of `base`, `target` and `source`"
             );
+            let is_plain = path.split('/').all(|name| !["", ".", ".."].contains(&name));
+            ensure!(
+                is_plain,
+                "{REPOSITORY}: {path:?} is not a path inside a repository"
+            );
             ensure!(seen.insert(path), "{REPOSITORY} has {path:?} twice");
         }
         let tree = |version: fn(&File) -> &Option<Blob>| {

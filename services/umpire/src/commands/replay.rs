@@ -107,6 +107,7 @@ impl Args {
 
 /// Any of its files marks a case, so that one which has lost another is not passed over in silence.
 fn find(path: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    ensure!(path.is_dir(), "{} is not a folder", path.display());
     let mut cases = Vec::new();
     for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
         let entry = entry.with_context(|| format!("cannot read {}", path.display()))?;
