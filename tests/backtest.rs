@@ -135,3 +135,19 @@ fn a_history_with_nothing_to_judge_says_why() {
     let shallow = Repo::made_by(&["clone", "--depth=2", &url, "."]);
     backtest(&shallow, &[]).ends(0, "git could not redo them: 1");
 }
+
+#[test]
+fn the_main_line_is_the_target_even_where_it_was_merged_into_a_branch() {
+    let on_main = Versions::new(".env", "A=1\n", "A=2\n", "A=1\n");
+    let repo = Repo::conflicted(&[EASY, on_main]);
+    let main = repo.id("target");
+    repo.git(&["checkout", "source"]);
+    repo.try_git(&["merge", "target"]);
+    repo.write(EASY.path, BOTH);
+    repo.commit("catch up");
+    repo.git(&["checkout", "target"]);
+    repo.git(&["merge", "--no-ff", "source"]);
+    let merge = &backtest(&repo, &["--format=json"]).json()["merges"][0];
+    assert_eq!(merge["target"], main);
+    assert_eq!(merge["grade"], "same");
+}

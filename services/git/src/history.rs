@@ -1,5 +1,6 @@
 //! Walking through commits.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
@@ -11,7 +12,7 @@ use crate::{Error, ObjectId, Result, Scratch};
 #[derive(Clone, Debug)]
 pub struct PastMerge {
     pub commit: ObjectId,
-    /// The first parent.
+    /// The first parent, unless the merge brought the main line into a branch.
     pub target: ObjectId,
     pub source: ObjectId,
     pub author: String,
@@ -34,9 +35,18 @@ impl Scratch {
         ];
         let listing = self.git("log").args(options).arg(tip).run()?;
         let records = listing.split_str("\0").filter(|record| !record.is_empty());
-        records
-            .map(|record| parse_merge(&record.to_str_lossy()).ok_or(Error::Unexpected("log")))
-            .collect()
+        let main_line = self.git("rev-list").arg("--first-parent").arg(tip).run()?;
+        let main_line: HashSet<&[u8]> = main_line.lines().collect();
+        let is_main = |commit: &ObjectId| main_line.contains(commit.as_str().as_bytes());
+        let merges = records.map(|record| {
+            let mut merge = parse_merge(&record.to_str_lossy()).ok_or(Error::Unexpected("log"))?;
+            // Most conflicts are settled this way round, where a queue would meet the branch.
+            if is_main(&merge.source) && !is_main(&merge.target) {
+                std::mem::swap(&mut merge.target, &mut merge.source);
+            }
+            Ok(merge)
+        });
+        merges.collect()
     }
 
     /// The subjects of the last commits to `path` that `tip` has and `not` lack, newest first.
