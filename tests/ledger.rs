@@ -29,9 +29,7 @@ pub(crate) fn event(id: &str, file: Versions<'_>) -> Value {
 }
 
 pub(crate) async fn client(nats: &Nats) -> Bus {
-    let mut config = NatsConfig::default();
-    config.url = Some(nats.url());
-    let bus = Bus::connect(&config, Role::Client).await;
+    let bus = Bus::connect(&NatsConfig::at(nats.url()), Role::Client).await;
     bus.expect("a connection")
 }
 
