@@ -6,15 +6,16 @@ use std::sync::Arc;
 use bstr::{BString, ByteSlice};
 use tracing::{Instrument, Span};
 use umpire_contracts::{
-    Candidate, Cause, ConflictEvent, DecidedBy, Escalation, Outcome, Parent, Side, Skipped, Tokens,
-    VERSION, Verdict,
+    Candidate, Cause, ConflictEvent, DecidedBy, Escalation, Label, Outcome, Parent, Side, Skipped,
+    Tokens, VERSION, Verdict,
 };
 use umpire_git::{ObjectId, Repository};
 use umpire_model::{Account, Budget};
 
 use crate::ask::{Asker, Decision, Question};
 use crate::docket::{Decided, Docket};
-use crate::merging::{InlineMerge, Merging, RepositoryMerge, intent};
+use crate::judge::Hunk;
+use crate::merging::{InlineMerge, Merging, RepositoryMerge, intent, lineage};
 use crate::stop::Stop;
 use crate::{Settings, admit};
 
@@ -161,6 +162,7 @@ impl Adjudicator {
                 blobs: &file.blobs,
                 target,
                 source,
+                successor: successor(merge, &file.path, hunk).await?,
                 account: &account,
             };
             let answer = asker.ask(question).instrument(docket.span(place)).await;
@@ -268,6 +270,22 @@ async fn parents(
     let (merge, path) = (merge.clone(), path.clone());
     let fill_in = move |(parent, side)| intent::filled_in(&parent, side, &*merge, path.as_bstr());
     off_thread(move || Ok(stated.map(fill_in))).await
+}
+
+/// Looked up only if it could bear on the choice, since it reads a file's history.
+async fn successor(
+    merge: &Arc<dyn Merging>,
+    path: &BString,
+    hunk: &Hunk,
+) -> Result<Option<Side>, Stop> {
+    if hunk
+        .surviving()
+        .all(|(_, option)| option.label != Label::Redundant)
+    {
+        return Ok(None);
+    }
+    let (merge, path, sides) = (merge.clone(), path.clone(), hunk.sides.clone());
+    off_thread(move || Ok(lineage::successor(&*merge, path.as_bstr(), &sides))).await
 }
 
 fn account(event: &ConflictEvent) -> Account {

@@ -94,6 +94,9 @@ impl Scratch {
             "--stdout",
             "--window=0",
             "--compression=0",
+            // Only the new objects: a partial clone need not hold every blob of the source's.
+            "--local",
+            "--missing=allow-any",
         ];
         let revisions = format!("{}\n^{}\n", made.commit, made.parent);
         let pack = self

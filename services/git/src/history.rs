@@ -49,26 +49,31 @@ impl Scratch {
         merges.collect()
     }
 
-    /// The subjects of the last commits to `path` that `tip` has and `not` lack, newest first.
-    pub fn subjects(
+    /// The last commits to `path` that `tip` has and `not` lack, newest first, with their subjects.
+    pub fn commits_to(
         &self,
         tip: &ObjectId,
         not: [&ObjectId; 2],
         path: &BStr,
         most: usize,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Vec<(ObjectId, String)>> {
         let listing = (self.git("log").env("GIT_LITERAL_PATHSPECS", "1"))
-            .args(["--no-merges", "--format=%s", &format!("--max-count={most}")])
+            .args([
+                "--no-merges",
+                "--format=%H %s",
+                &format!("--max-count={most}"),
+            ])
             .arg(tip)
             .arg("--not")
             .args(not)
             .arg("--")
             .arg(OsStr::from_bytes(path))
             .run()?;
-        Ok(listing
-            .lines()
-            .map(|line| line.to_str_lossy().into_owned())
-            .collect())
+        let commit = |line: &[u8]| {
+            let (id, subject) = line.split_once_str(" ").ok_or(Error::Unexpected("log"))?;
+            Ok((ObjectId::from_hex(id)?, subject.to_str_lossy().into_owned()))
+        };
+        listing.lines().map(commit).collect()
     }
 
     /// What a commit is a change to: its first parent, or the empty tree if it has none.

@@ -53,6 +53,12 @@ impl Scratch {
         self.with_reader(|reader| reader.contents(id.as_str(), limit))
     }
 
+    /// Whether the object is here, which in a partial clone it need not be. Nothing of it is read.
+    pub fn has(&self, id: &ObjectId) -> bool {
+        self.with_reader(|reader| reader.describe("info", id.as_str()))
+            .is_ok()
+    }
+
     /// What stands at `path` in a commit or tree.
     pub fn entry(&self, root: &ObjectId, path: &[u8]) -> Result<Option<Entry>> {
         let (folder, name) = path.rsplit_once_str("/").unwrap_or((b"", path));

@@ -12,7 +12,7 @@ mod view;
 use std::sync::Arc;
 
 use bstr::BStr;
-use umpire_contracts::{Cause, Parent, Sides, Tokens};
+use umpire_contracts::{Cause, Parent, Side, Sides, Tokens};
 use umpire_model::{Account, BudgetError, Cache, Model, ModelError, Prompt, Response, Transcript};
 
 pub use prompts::{PromptError, Prompts};
@@ -40,6 +40,8 @@ pub struct Question<'a> {
     pub blobs: &'a Sides<Vec<u8>>,
     pub target: &'a Parent,
     pub source: &'a Parent,
+    /// The side that once had the other's exact text for this hunk, and went on from it.
+    pub successor: Option<Side>,
     pub account: &'a Account,
 }
 

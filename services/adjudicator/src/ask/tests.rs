@@ -110,6 +110,7 @@ impl Case {
             blobs: &self.blobs,
             target: &Parent::default(),
             source: &self.source,
+            successor: None,
             account: &Account::default(),
         };
         let runtime = tokio::runtime::Builder::new_current_thread().build();

@@ -24,6 +24,8 @@ pub(super) struct View {
 struct SideView {
     name: &'static str,
     intent: String,
+    /// Whether it once had the other's exact text, and went on from it.
+    is_successor: bool,
     /// What the diff starts from.
     against: &'static str,
     diff: String,
@@ -62,6 +64,7 @@ impl View {
         let side = |side: Side| SideView {
             name: side.as_str(),
             intent: text(),
+            is_successor: true,
             against: "base",
             diff: format!("sample-{side}"),
             elsewhere: text(),
@@ -90,6 +93,7 @@ impl View {
             context! {
                 name => side.name,
                 intent => side.intent.as_str(),
+                is_successor => side.is_successor,
                 against => side.against,
                 diff => side.diff.as_str(),
                 elsewhere => side.elsewhere.as_str(),
@@ -136,6 +140,7 @@ impl SideView {
         let mut view = SideView {
             name: side.as_str(),
             intent: note(parent.intent.as_deref()),
+            is_successor: question.successor == Some(side),
             against: "base",
             diff: show::change(&sides.base, &sides[side]),
             elsewhere,

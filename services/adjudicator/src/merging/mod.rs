@@ -5,6 +5,7 @@ mod attributes;
 mod generated;
 mod inline;
 pub(crate) mod intent;
+pub(crate) mod lineage;
 mod repository;
 
 use bstr::{BStr, BString, ByteSlice};
@@ -30,6 +31,11 @@ pub(crate) trait Merging: Send + Sync {
     /// The subjects of a side's last few commits to a file.
     fn subjects(&self, _side: Side, _path: &BStr) -> Vec<String> {
         Vec::new()
+    }
+
+    /// Whether `test` holds for the file as one of a side's last commits left it, and not for the base's.
+    fn ever_held(&self, _side: Side, _path: &BStr, _test: &dyn Fn(&[u8]) -> bool) -> bool {
+        false
     }
 
     /// Those of the target commit, if there is one.

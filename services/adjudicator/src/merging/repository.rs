@@ -22,6 +22,7 @@ use crate::trees::{Change, ChangeKind, TreeError, Trees, Version};
 use crate::{Delivery, Limits, Request, Settings};
 
 const MOST_SUBJECTS: usize = 3;
+const MOST_VERSIONS: usize = 20;
 
 pub(crate) struct RepositoryMerge {
     scratch: Scratch,
@@ -183,6 +184,15 @@ impl RepositoryMerge {
         Ok(())
     }
 
+    /// A side's own commits to a file. They are only a help to the model, so it can do without.
+    fn last_commits(&self, side: Side, path: &BStr, most: usize) -> Vec<(ObjectId, String)> {
+        let not = [&self.commits.base, &self.commits[side.other()]];
+        (self
+            .scratch
+            .commits_to(&self.commits[side], not, path, most))
+        .unwrap_or_default()
+    }
+
     fn is_renamed_to(&self, path: &BString) -> Result<bool, Stop> {
         let (target, source) = (self.changed(Side::Target)?, self.changed(Side::Source)?);
         let mut changes = target.paired.iter().chain(&source.paired);
@@ -222,11 +232,20 @@ impl RepositoryMerge {
         if open.iter().any(|change| change.old.is_none())
             && open.iter().any(|change| change.new.is_none())
         {
-            let unread: Vec<BString> = gated.into_iter().map(|change| change.path).collect();
+            // Git would give up at a blob that a partial clone lacks.
+            open.retain(|change| match (&change.old, &change.new) {
+                (Some(only), None) | (None, Some(only)) => {
+                    only.mode.is_file() && !self.scratch.has(&only.id)
+                }
+                _ => false,
+            });
+            let unread = gated.iter().chain(&open).map(|change| change.path.clone());
+            let unread: Vec<BString> = unread.collect();
             let renames = Renames::DetectExcept(&unread);
-            open = self
-                .scratch
-                .diff(&self.commits.base, &self.commits[side], renames)?;
+            open.extend(
+                self.scratch
+                    .diff(&self.commits.base, &self.commits[side], renames)?,
+            );
         }
         let changes = open.into_iter().map(|change| Change {
             kind: ChangeKind::between(change.old.is_some(), change.new.is_some()),
@@ -239,12 +258,15 @@ impl RepositoryMerge {
 
 impl Merging for RepositoryMerge {
     fn subjects(&self, side: Side, path: &BStr) -> Vec<String> {
-        let not = [&self.commits.base, &self.commits[side.other()]];
-        let found = self
-            .scratch
-            .subjects(&self.commits[side], not, path, MOST_SUBJECTS);
-        // They are only a help to the model, so it can do without.
-        found.unwrap_or_default()
+        let commits = self.last_commits(side, path, MOST_SUBJECTS);
+        commits.into_iter().map(|(_, subject)| subject).collect()
+    }
+
+    fn ever_held(&self, side: Side, path: &BStr, test: &dyn Fn(&[u8]) -> bool) -> bool {
+        let holds =
+            |commit: &ObjectId| matches!(self.read(commit, path), Ok(Some(text)) if test(&text));
+        let commits = self.last_commits(side, path, MOST_VERSIONS);
+        commits.iter().any(|(commit, _)| holds(commit)) && !holds(&self.commits.base)
     }
 
     fn precedents(&self) -> Option<&Precedents> {

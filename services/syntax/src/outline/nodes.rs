@@ -153,7 +153,13 @@ fn take_lead<'a>(part: &mut Part<'a>, parts: &mut Vec<Part<'a>>, profile: &Profi
             .find_iter("\n")
             .count()
             < 2;
-        leads(last) && last.separator.is_none() && (touches || last.role != Role::Comment)
+        // These must stay where they are, whatever is put before the part under them.
+        let is_pinned = last.role == Role::Comment
+            && (last.text().starts_with(b"#!") || last.text().contains_str("-*-"));
+        leads(last)
+            && !is_pinned
+            && last.separator.is_none()
+            && (touches || last.role != Role::Comment)
     }) {
         part.range.start = last.range.start;
         part.lead.push(last);

@@ -75,6 +75,7 @@ impl Item {
             blobs: &hunk.sides.clone().map(whole),
             target: &Parent::default(),
             source: &Parent::default(),
+            successor: None,
             account: &Account::default(),
         };
         self.mark(&hunk, asker.ask(question).await)

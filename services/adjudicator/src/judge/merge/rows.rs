@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use umpire_contracts::{Side, Sides};
-use umpire_syntax::outline::words::squeezed;
+use umpire_syntax::outline::words::{squeezed, terms};
 use umpire_syntax::outline::{Genre, Part, Role};
 
 use super::align::{Pairs, align, identities};
@@ -322,7 +322,11 @@ impl<'a> Table<'_, 'a> {
         };
         let absorbs = one_holds_all
             && (targets.len() == sources.len() || targets.iter().chain(&sources).all(is_whole));
-        let is_near = one_holds_all && !absorbs;
+        // Two insertions in one line that have a word in common would say it twice.
+        let shares_word = twins.iter().any(|&(t, _)| {
+            targets[t].part.kind == "word" && terms(targets[t].part.text()).next().is_some()
+        });
+        let is_near = (one_holds_all || shares_word && !is_new_parent) && !absorbs;
         if !is_new_parent && !absorbs {
             twins.retain(|&(t, s)| {
                 let (one, other) = (&targets[t].part, &sources[s].part);
@@ -414,6 +418,8 @@ impl<'a> Table<'_, 'a> {
         let source_first = match (release(&target), release(&source)) {
             // What is not a section would otherwise fall under the other side's new heading.
             (Some(_), None) => true,
+            // A comment that opens a file may be a shebang, a licence or a directive.
+            _ if opens_file(&target) != opens_file(&source) => opens_file(&source),
             (Some(Some(target)), Some(source)) if self.settings.genre == Genre::Changelog => {
                 source.is_none_or(|source| source > target)
             }
@@ -450,6 +456,15 @@ fn starts_group(part: &Part<'_>) -> bool {
         .rev()
         .take_while(|byte| byte.is_ascii_whitespace());
     space.filter(|&&byte| byte == b'\n').count() > 1
+}
+
+/// Whether a run starts its side's file with a comment that stands apart from what follows.
+fn opens_file(run: &[Row<'_>]) -> bool {
+    run.first().map(Row::part).is_some_and(|part| {
+        let is_first =
+            terms(&part.file()[..part.range.start]).all(|term| term == "\u{feff}".as_bytes());
+        is_first && (part.role == Role::Comment || part.text().starts_with(b"#!"))
+    })
 }
 
 fn is_one_group(run: &[Row<'_>]) -> bool {

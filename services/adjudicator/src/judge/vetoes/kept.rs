@@ -134,13 +134,21 @@ pub(super) fn base_text(drafts: &Drafts, sides: &Sides<Vec<u8>>, taken: Side) ->
             .iter()
             .any(|word| is_term(&word))
     });
-    let new_lines = lines[other]
-        .iter()
-        .filter(|(_, line)| only_deletes && !sets.base.contains(line));
-    let has_new_word =
-        |line: &[u8]| terms(line).any(|term| counts[other].count(term) > counts.base.count(term));
-    let (line, _) = new_lines.into_iter().find(|(line, _)| {
-        has_new_word(line) && !drafts.blobs[taken].contains_str(line.trim_ascii())
+    let marks = sides
+        .each_ref()
+        .map(|text| loose_words(text).map(|word| word.text).counts());
+    let is_formatting = |word: &[u8]| !drafts.genre().is_prose() && plain(word).is_empty();
+    let has_new_word = |line: &[u8]| {
+        loose_words(line).any(|word| {
+            !is_formatting(word.text) && marks[other].get(word.text) > marks.base.get(word.text)
+        })
+    };
+    let old_lines: HashSet<Vec<u8>> = sides.base.lines().map(squeezed).collect();
+    let (line, _) = lines[other].iter().find(|(line, _)| {
+        only_deletes
+            && !old_lines.contains(&squeezed(line))
+            && has_new_word(line)
+            && !drafts.blobs[taken].contains_str(line.trim_ascii())
     })?;
     Some(format!(
         "it would drop {}, which the {other} wrote where the {taken} only deleted",

@@ -18,7 +18,21 @@ pub(super) const WORSE: &str = "the file would parse worse than its parents";
 
 pub(super) fn is_worse(drafts: &Drafts, outline: &Outline) -> Result<bool, ParseError> {
     let errors = outline.errors();
+    // Each side may bring syntax of its own that the grammar cannot read, such as a macro.
+    let inherited = || {
+        let [base, target, source] = drafts
+            .sides
+            .each_ref()
+            .map(|it| it.outline.errors())
+            .into_array();
+        if base > 0 {
+            (target + source).saturating_sub(base)
+        } else {
+            0
+        }
+    };
     Ok(errors > 0
+        && errors > inherited()
         && drafts
             .parents()?
             .iter()
