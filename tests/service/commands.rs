@@ -16,6 +16,9 @@ async fn the_demo_shows_a_candidate_a_clash_and_a_gated_escalation() {
         "Candidate ",
         "Escalation (clash)",
         "Escalation (path_gated)",
+        "mr-6  shipping.py",
+        "is told: ",
+        "The console is at http://127.0.0.1:",
     ] {
         assert_has(&shown, verdict);
     }

@@ -11,7 +11,7 @@ use umpire_testkit::serve::Serve;
 use super::rig::{Rig, assert_has, for_model, inline};
 use super::visitor::{Visitor, send, store_history};
 
-const LISTS: [&str; 4] = ["attention", "outcomes", "activity", "ledger"];
+const LISTS: [&str; 5] = ["attention", "outcomes", "sessions", "activity", "ledger"];
 
 async fn start(nats: &Nats, config: &str) -> (Rig, Serve, Visitor) {
     let rig = Rig::new(nats.url(), config).await;

@@ -34,6 +34,7 @@ impl Args {
         let folder = tempfile::Builder::new().prefix("umpire-demo-").tempdir()?;
         let branches = (shop::REQUESTS.iter())
             .chain(&shop::SETTLED)
+            .chain(&shop::UNDER_WAY)
             .chain([&shop::MAIN]);
         let branches = Vec::from_iter(branches);
         let repository = Repository::sample(&folder.path().join(REPO), &shop::BASE, &branches)?;
@@ -58,6 +59,7 @@ impl Args {
         ))?;
         story.conflicts().await?;
         story.settlements().await?;
+        story.collision().await?;
         lines::print(&format!("\nThe console is at {console}"))?;
         if !self.keep.unwrap_or_else(|| std::io::stdout().is_terminal()) {
             return Ok(lines::print(
@@ -68,6 +70,6 @@ impl Args {
             "In another terminal, try: umpire explain mr-1 --nats {nats}\n\
              Ctrl-C ends the demo and removes its files."
         ))?;
-        std::future::pending().await
+        story.keep_sessions_alive().await
     }
 }

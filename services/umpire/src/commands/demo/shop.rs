@@ -79,3 +79,27 @@ pub(super) const SETTLED: [SampleBranch; 3] = [
         files: &[("shipping.py", "FREE_ABOVE = 50\nCARRIER = 'locker'\n")],
     },
 ];
+
+/// Work that is not yet in the queue. The first reshapes a function that the second tests.
+pub(super) const UNDER_WAY: [SampleBranch; 2] = [
+    SampleBranch {
+        name: "currencies",
+        author: "a4",
+        message: "Price carts in any currency",
+        files: &[(
+            "cart.py",
+            "def total(items, currency):\n    \
+             return sum(item.price_in(currency) for item in items)\n",
+        )],
+    },
+    SampleBranch {
+        name: "cart-tests",
+        author: "a5",
+        message: "Test the cart",
+        files: &[(
+            "test_cart.py",
+            "from cart import total\n\n\ndef test_an_empty_cart_is_free():\n    \
+             assert total([]) == 0\n",
+        )],
+    },
+];

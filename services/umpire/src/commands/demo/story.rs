@@ -1,13 +1,18 @@
 //! The messages that the demo sends, as a merge queue and its agents would.
 
+use std::time::Duration;
+
 use umpire_bus::Bus;
 use umpire_contracts::ledger::{Settle, Settled};
+use umpire_contracts::radar::{Report, ReportReply};
 use umpire_contracts::{ConflictEvent, Outcome, Parent, VERSION};
 use umpire_git::{Repository, SampleBranch};
 
 use super::{REPO, shop};
 use crate::report;
 use crate::service::lines;
+
+const HEARTBEAT: Duration = Duration::from_secs(20);
 
 pub(super) struct Story {
     pub bus: Bus,
@@ -47,6 +52,35 @@ impl Story {
         Ok(())
     }
 
+    pub(super) async fn collision(&self) -> anyhow::Result<()> {
+        lines::print("\n=== The radar: two agents report work that is not in the queue yet\n")?;
+        for work in &shop::UNDER_WAY {
+            let [base, head] = self.repository.commits([shop::BASE.name, work.name])?;
+            let report = Report {
+                label: Some(work.name.to_owned()),
+                base: Some(base.to_string()),
+                head: Some(head.to_string()),
+                ..heartbeat(work)
+            };
+            let reply: ReportReply = self.bus.ask("radar.report", &report).await?;
+            lines::print(&format!("{}: {}", work.name, work.message))?;
+            for notice in reply.notices {
+                lines::print(&format!("  is told: {notice}"))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends only on a fault.
+    pub(super) async fn keep_sessions_alive(&self) -> anyhow::Result<()> {
+        loop {
+            tokio::time::sleep(HEARTBEAT).await;
+            for work in &shop::UNDER_WAY {
+                let _: ReportReply = self.bus.ask("radar.report", &heartbeat(work)).await?;
+            }
+        }
+    }
+
     async fn adjudicate(&self, mr: usize, request: &SampleBranch<'_>) -> anyhow::Result<Outcome> {
         let event = ConflictEvent {
             v: VERSION,
@@ -71,5 +105,14 @@ impl Story {
             agent: Some(branch.author.to_owned()),
             intent: Some(branch.message.to_owned()),
         })
+    }
+}
+
+fn heartbeat(work: &SampleBranch<'_>) -> Report {
+    Report {
+        v: VERSION,
+        repo: REPO.to_owned(),
+        session: work.author.to_owned(),
+        ..Report::default()
     }
 }
