@@ -177,7 +177,9 @@ def test_a_ci_job_reports_the_verdict(
     assert words in report.read_text()
 
 
-def test_the_asyncapi_file_names_only_schemas_that_exist() -> None:
-    for message in ASYNCAPI["components"]["messages"].values():
-        schema = json.loads((DEPLOY / message["payload"]["schema"]["$ref"]).read_text())
-        jsonschema.validators.validator_for(schema).check_schema(schema)
+def test_the_asyncapi_file_names_every_schema_and_each_is_valid() -> None:
+    payloads = [message["payload"] for message in ASYNCAPI["components"]["messages"].values()]
+    named = {(DEPLOY / payload["schema"]["$ref"]).resolve() for payload in payloads}
+    assert named == set((ROOT / "schemas").glob("*.schema.json"))
+    for file in named:
+        jsonschema.Draft7Validator.check_schema(json.loads(file.read_text()))
