@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use umpire_bus::{Error, Topic};
+use umpire_bus::{Error, RadarConfig, Topic};
 use umpire_contracts::radar::{Collision, ReportReply, Severity, Status, View};
 use umpire_testkit::nats::{Nats, eventually};
 use umpire_testkit::repo::Repo;
@@ -225,6 +225,39 @@ async fn a_silent_session_expires_and_keeps_its_pause() {
     let reply = report(&rig, "a7", json!({})).await.unwrap();
     assert!(reply.session.paused && reply.collisions.is_empty());
     assert_has(&reply.warnings[0], "send them again");
+}
+
+#[tokio::test]
+async fn a_collision_that_was_stored_and_never_published_is_published() {
+    let nats = Nats::start();
+    let rig = Rig::new(nats.url(), "").await;
+    let _worker = rig.worker(&[]).await;
+    report(&rig, "a7", uses("f")).await.unwrap();
+    let mut stored = report(&rig, "a3", removes("f")).await.unwrap().collisions;
+    let mut stored = stored.remove(0);
+    (stored.revision, stored.status) = (2, Status::Accepted);
+    // All that a worker leaves if it dies between the two steps.
+    let key = format!("$KV.umpire_radar.collision.shop.{}", stored.id);
+    let record = json!({"v": 1, "value": {"collision": stored}}).to_string();
+    rig.bus.client().request(key, record.into()).await.unwrap();
+    let second = async || rig.published().await.get(1)?.parse::<Collision>().ok();
+    assert_eq!(eventually("the announcement", second).await, stored);
+}
+
+#[tokio::test]
+async fn a_worker_that_outlives_the_bucket_starts_afresh() {
+    let nats = Nats::start();
+    let rig = Rig::new(nats.url(), "").await;
+    let _survivor = rig.worker(&[]).await;
+    for session in ["a1", "a2", "a3"] {
+        report(&rig, session, uses("f")).await.unwrap();
+    }
+    let jetstream = async_nats::jetstream::new(rig.bus.client().clone());
+    jetstream.delete_stream("KV_umpire_radar").await.unwrap();
+    rig.bus.radar(RadarConfig::default()).await.unwrap();
+    let answered = async || report(&rig, "a7", removes("f")).await.ok();
+    assert_eq!(eventually("an answer", answered).await.collisions, []);
+    assert_eq!(view(&rig).await.sessions.len(), 1);
 }
 
 #[tokio::test]

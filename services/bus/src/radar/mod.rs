@@ -14,7 +14,7 @@ use std::time::Duration;
 use futures::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
 use serde::Deserialize;
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 use umpire_collisions::radar::{Fleet, Presence};
 use umpire_contracts::radar::Collision;
 
@@ -50,6 +50,8 @@ struct Shared {
     replica: Mutex<Replica>,
     /// The bucket's revision that the replica has reached.
     reached: watch::Sender<u64>,
+    /// The bucket is behind the replica, as after a power cut or a restore.
+    went_back: Notify,
 }
 
 impl Bus {
@@ -71,6 +73,7 @@ impl Bus {
             store: store.await?,
             replica: Mutex::default(),
             reached: watch::Sender::new(0),
+            went_back: Notify::new(),
         })))
     }
 }
@@ -86,26 +89,53 @@ impl Radar {
     }
 
     async fn follow(&self) {
+        loop {
+            tokio::select! {
+                () = self.read_bucket() => {}
+                () = self.0.went_back.notified() => {}
+            }
+            self.0.reached.send_replace(0);
+        }
+    }
+
+    /// Part of the bucket would show sessions without their later heartbeats, so the replica is
+    /// built aside until it is whole. It returns if the bucket's revisions go back.
+    async fn read_bucket(&self) {
         let mut changes = self.0.store.watch(&Key::default());
+        let (mut loading, mut revision) = (Some(Replica::default()), 0);
         while let Some(change) = changes.next().await {
             match change {
+                Ok(Change::Put(entry)) if entry.revision <= revision => return,
                 Ok(Change::Put(entry)) => {
-                    let revision = entry.revision;
-                    self.replica().absorb(entry);
-                    self.0.reached.send_replace(revision);
+                    revision = entry.revision;
+                    match &mut loading {
+                        Some(replica) => replica.absorb(entry),
+                        None => self.replica().absorb(entry),
+                    }
                 }
-                Ok(Change::Removed(_) | Change::CaughtUp) => {}
+                Ok(Change::CaughtUp) => *self.replica() = loading.take().unwrap_or_default(),
+                Ok(Change::Removed(_)) => {}
                 Err(error) => {
                     tracing::warn!(%error, "the radar cannot read a stored record");
                     tokio::time::sleep(Duration::from_millis(100)).await;
                 }
+            }
+            if loading.is_none() {
+                self.0.reached.send_replace(revision);
             }
         }
     }
 
     /// Waits until the replica has everything that was stored before this call.
     async fn catch_up(&self) -> Result<()> {
+        let known = *self.0.reached.borrow();
         let latest = self.0.store.latest().await?;
+        if latest < known {
+            self.0.went_back.notify_one();
+            return Err(Error::unavailable(
+                "the radar's bucket has lost its last writes, and is being read afresh",
+            ));
+        }
         let mut reached = self.0.reached.subscribe();
         let wait = reached.wait_for(|&revision| revision >= latest);
         match tokio::time::timeout(PATIENCE, wait).await {

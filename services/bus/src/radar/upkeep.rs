@@ -13,12 +13,9 @@ const INTERVAL: Duration = Duration::from_secs(1);
 
 impl Radar {
     pub(super) async fn keep_up(&self) {
-        let mut is_loaded = false;
         loop {
             tokio::time::sleep(INTERVAL).await;
-            // Part of the bucket would show sessions without their later heartbeats.
-            is_loaded = is_loaded || self.catch_up().await.is_ok();
-            if is_loaded && let Err(error) = self.sweep().await {
+            if let Err(error) = self.sweep().await {
                 tracing::warn!(%error, "the radar's upkeep failed, and will be tried again");
             }
         }
@@ -55,6 +52,10 @@ impl Radar {
     }
 
     async fn sweep(&self) -> Result<()> {
+        if self.replica().fleets.is_empty() {
+            return Ok(());
+        }
+        self.catch_up().await?;
         let now = Timestamp::now();
         (self.replica().fleets).retain(|_, fleet| fleet.forget(now - REMEMBERED));
         self.expire(now - self.0.config.session_timeout).await?;

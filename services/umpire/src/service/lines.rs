@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 use serde::Serialize;
-use serde_json::Value;
 use umpire_bus::{Published, Topic};
+use umpire_contracts::radar::Collision;
 use umpire_contracts::service::Rejected;
 use umpire_contracts::{Outcome, Verdict};
 
@@ -19,9 +19,7 @@ pub(crate) fn print(line: &str) -> io::Result<()> {
 pub(crate) fn published(message: &Published) -> String {
     let text = match message.topic {
         Topic::Rejected => message.parse().map(|rejected| rejection(&rejected)),
-        Topic::Collision => message
-            .parse()
-            .map(|found| collision(&message.repo, &found)),
+        Topic::Collision => message.parse().map(|found| collision(&found)),
         _ => message.parse().map(|parsed| outcome(&parsed)),
     };
     let text = text.unwrap_or_else(|error| one_line(&format!("unreadable  {error}")));
@@ -65,11 +63,13 @@ pub(crate) fn one_line(text: &str) -> String {
     line
 }
 
-fn collision(repo: &str, message: &Value) -> String {
-    let found = message.get("collision").unwrap_or(message);
-    let field = |name| found[name].as_str().unwrap_or("-");
-    let (status, detail) = (field("status"), field("detail"));
-    one_line(&format!("collision   {repo}  {status}  {detail}"))
+fn collision(found: &Collision) -> String {
+    let (repo, id, status) = (&found.repo, &found.id, found.status.as_str());
+    let (source, affected) = (&found.source_session, &found.affected_session);
+    let detail = found.closed_because.as_ref().unwrap_or(&found.detail);
+    one_line(&format!(
+        "collision   {repo}  {id}  {status}  {source} -> {affected}: {detail}"
+    ))
 }
 
 /// A variant as messages spell it.
