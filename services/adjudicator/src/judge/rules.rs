@@ -121,7 +121,7 @@ impl<'a> Change<'_, 'a> {
         let role = self.plan.part().role;
         self.is_added()
             || self.is_removed()
-            || matches!(role, Role::Import | Role::Entry | Role::Section)
+            || matches!(role, Role::Import | Role::Entry | Role::Section | Role::Declaration)
             || role == Role::Key && genre == Genre::Manifest
     }
 
@@ -198,15 +198,24 @@ fn commute(
             .iter()
             .all(|change| change.is_shared() || change.is_free(genre));
     }
+    // A side that only rewords a comment has left the code as it was.
+    let rewords = |one: &Change, side: Side, other: &Change| {
+        !other.is_removed() && one.by != [true; 2] && only_rewords(one.plan, side)
+    };
+    if drafts.is_code() && (rewords(target, Side::Target, source) || rewords(source, Side::Source, target)) {
+        return true;
+    }
     let is_remark =
         |change: &Change| change.plan.part().role == Role::Comment && change.stands_alone(genre);
     let are_related = || drafts.is_code() && (target.mentions(source) || source.mentions(target));
     // What is removed beside the other side's work may be why that work was done. Imports are
-    // the exception, as the whole-tree checks follow their uses.
+    // an exception, as the whole-tree checks follow their uses, and so are mere lists.
     let undercuts = |one: &Change, other: &Change| {
         one.is_removed()
             && !other.is_removed()
             && !matches!(one.plan.part().role, Role::Import | Role::Comment)
+            && !(genre == Genre::Manifest && other.is_added())
+            && genre != Genre::Changelog
     };
     pair.iter()
         .all(|change| change.is_free(genre) || is_remark(change))
@@ -217,6 +226,28 @@ fn commute(
         && !(target.is_added()
             && source.is_added()
             && may_compete(target.plan.part(), source.plan.part(), genre))
+}
+
+/// Whether all that `side` does to a part is to reword the comments above it.
+fn only_rewords(plan: &Plan<'_>, side: Side) -> bool {
+    let (Some(old), Some(new)) = (plan.base(), plan.of(side)) else {
+        return false;
+    };
+    let is_prose = |part: &Part| part.role == Role::Comment && !is_directive(part.text());
+    let is_reworded = |part: &Part| is_prose(part) || part.has_lead() && part.lead().iter().all(is_prose);
+    plan.moved_by.is_none()
+        && is_reworded(old)
+        && is_reworded(new)
+        && old.tail_text() == new.tail_text()
+        && (old.role == Role::Comment && new.role == Role::Comment || old.bare_text() == new.bare_text())
+}
+
+/// Whether a comment may be meant for a tool, as `@ts-ignore`, `nolint:errcheck` and `go:build` are.
+fn is_directive(comment: &[u8]) -> bool {
+    let text = comment.trim_start_with(|c| "/*#! \t".contains(c));
+    let first = text.fields().next().unwrap_or_default();
+    let is_plain_word = first.trim_end_with(|c| ",.".contains(c)).chars().all(char::is_alphanumeric);
+    !first.is_empty() && text.fields().nth(2).is_none() || !is_plain_word && first[0].is_ascii_lowercase() || first.starts_with(b"@")
 }
 
 /// What an entry in a directory or glossary is about: the link or the term that it starts with.
