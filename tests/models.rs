@@ -160,3 +160,31 @@ fn check_model_fails_a_model_that_accepts_a_clash_however_it_words_it() {
         .ends(code, words);
     }
 }
+
+#[test]
+fn the_model_is_told_when_one_side_grew_out_of_the_other() {
+    let (squashed, revised) = (
+        "def total(cart):\n    return sum(cart)\n",
+        "def total(cart):\n    return sum(prices(cart))\n",
+    );
+    let asked = |history: &[&str]| {
+        let repo = Repo::empty();
+        repo.write("cart.py", "import os\n");
+        repo.commit("base");
+        for (branch, versions) in [("source", history), ("target", &[squashed][..])] {
+            repo.git(&["checkout", "-b", branch, "main"]);
+            for version in versions {
+                repo.write("cart.py", format!("import os\n{version}"));
+                repo.commit(branch);
+            }
+        }
+        let questions = repo.path().join("questions.jsonl");
+        assert_eq!(
+            cause(resolve(&repo).arg("--questions").arg(&questions)),
+            "no_model"
+        );
+        fs::read_to_string(questions).unwrap()
+    };
+    assert!(asked(&[squashed, revised]).contains("History: the source's branch"));
+    assert!(!asked(&[revised]).contains("History: the"));
+}

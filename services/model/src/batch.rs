@@ -4,11 +4,9 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use umpire_contracts::Tokens;
 
 use crate::{ModelConfig, Prompt, Provider};
 
@@ -22,10 +20,6 @@ pub struct AnswersError {
     line: usize,
     problem: String,
 }
-
-/// Replies as they are given, in the form that [`Answers`] reads.
-#[derive(Debug, Default)]
-pub struct Transcript(Mutex<String>);
 
 #[derive(Deserialize)]
 struct OutputLine {
@@ -65,28 +59,6 @@ impl Answers {
     /// The chat completion that answers `prompt`.
     pub(crate) fn get(&self, prompt: &Prompt) -> Option<&Value> {
         self.0.get(&prompt.id())
-    }
-}
-
-impl Transcript {
-    pub fn add(&self, prompt: &Prompt, model: &str, text: &str, tokens: Tokens) {
-        let body = json!({
-            "model": model,
-            "choices": [{"finish_reason": "stop", "message": {"role": "assistant", "content": text}}],
-            "usage": {"prompt_tokens": tokens.input, "completion_tokens": tokens.output},
-        });
-        let response = json!({"status_code": 200, "body": body});
-        let line = json!({"custom_id": prompt.id(), "response": response});
-        let mut lines = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        lines.push_str(&format!("{line}\n"));
-    }
-
-    /// One JSON line for each reply.
-    pub fn lines(&self) -> String {
-        self.0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
     }
 }
 

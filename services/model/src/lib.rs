@@ -13,7 +13,7 @@ mod providers;
 mod recorded;
 mod retry;
 
-pub use batch::{Answers, AnswersError, Transcript};
+pub use batch::{Answers, AnswersError};
 pub use budget::{
     Account, Budget, BudgetConfig, BudgetError, MemoryBudget, Meter, Reservation, WhenExhausted,
 };

@@ -254,10 +254,11 @@ fn writers_at_once_leave_each_question_in_the_file_whole_and_once() {
 
 #[tokio::test]
 async fn a_recorded_reply_with_no_usage_is_counted_by_the_tokenizer() {
-    let transcript = Transcript::default();
-    transcript.add(&prompt("Well?"), "any", "hello world", Default::default());
+    let body =
+        json!({"choices": [{"finish_reason": "stop", "message": {"content": "hello world"}}]});
+    let answered = json!({"custom_id": prompt("Well?").id(), "response": {"body": body}});
     let failed = json!({"custom_id": prompt("No?").id(), "response": null, "error": {}});
-    let text = format!("{}\r\n{failed}\r\n\r\n", transcript.lines());
+    let text = format!("{answered}\r\n{failed}\r\n\r\n");
     let model = Recorded::new(settings(""), Answers::parse(&text).unwrap(), budget(0, 0));
     let response = ask(&model).await;
     assert_eq!(response.text.as_deref(), Ok("hello world"));

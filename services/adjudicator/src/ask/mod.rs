@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use bstr::BStr;
 use umpire_contracts::{Cause, Parent, Side, Sides, Tokens};
-use umpire_model::{Account, BudgetError, Cache, Model, ModelError, Prompt, Response, Transcript};
+use umpire_model::{Account, BudgetError, Cache, Model, ModelError, Prompt, Response};
 
 pub use prompts::{PromptError, Prompts};
 
@@ -28,7 +28,6 @@ pub struct Asker {
     model: Arc<dyn Model>,
     second: Option<Arc<dyn Model>>,
     cache: Option<Arc<dyn Cache>>,
-    transcript: Option<Arc<Transcript>>,
 }
 
 /// One hunk, with what is known about it.
@@ -84,7 +83,6 @@ impl Asker {
             model,
             second: None,
             cache: None,
-            transcript: None,
         }
     }
 
@@ -96,12 +94,6 @@ impl Asker {
 
     pub fn with_cache(mut self, cache: Option<Arc<dyn Cache>>) -> Asker {
         self.cache = cache;
-        self
-    }
-
-    /// Adds the first model's replies to `transcript`.
-    pub fn with_transcript(mut self, transcript: Arc<Transcript>) -> Asker {
-        self.transcript = Some(transcript);
         self
     }
 
@@ -156,9 +148,7 @@ impl Asker {
         answer.model = Some(name.to_owned());
         answer.prompt = Some(self.prompts.name().to_owned());
         let (first, response) = self.consult(&*self.model, question, prompt).await;
-        if let (Some(transcript), Ok(text)) = (&self.transcript, &response.text) {
-            transcript.add(prompt, name, text, response.tokens);
-        }
+
         let first = answer.note(first, response);
         let (Decision::Chosen { option, .. }, Some(second)) = (&first, &self.second) else {
             return first;

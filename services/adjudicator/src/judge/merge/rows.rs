@@ -328,7 +328,8 @@ impl<'a> Table<'_, 'a> {
         });
         let is_import = |placed: &Rc<Placed>| placed.part.role == Role::Import;
         let is_import_list = is_new_parent && targets.iter().any(is_import);
-        let is_near = (one_holds_all && !is_import_list || shares_word && !is_new_parent) && !absorbs;
+        let is_near =
+            (one_holds_all && !is_import_list || shares_word && !is_new_parent) && !absorbs;
         if !is_new_parent && !absorbs {
             twins.retain(|&(t, s)| {
                 let (one, other) = (&targets[t].part, &sources[s].part);

@@ -2,22 +2,22 @@
 //! different siblings, those are named things whose order means nothing and that do not mention
 //! each other.
 
+mod signs;
+
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 
-use bstr::ByteSlice;
 use itertools::Itertools;
 use umpire_contracts::Side;
 use umpire_syntax::outline::words::{Class, terms, words};
 use umpire_syntax::outline::{Genre, Part, Role};
 
-use super::diff::Terms;
 use super::drafts::Drafts;
 use super::merge::{Fate, Plan};
 use super::options::hunks_of;
 use super::{quoted, version};
+use signs::{may_compete, misses_sweep, only_rewords, subject};
 
-/// An entry with this share of its words in another may be the same news told twice.
-const SAME_NEWS: f32 = 0.85;
 /// Past this many pairs of changes in one hunk, no rule is tried.
 const MOST_PAIRS: usize = 40_000;
 
@@ -37,9 +37,9 @@ struct Findings {
 pub(super) fn prove(drafts: &Drafts, plan: &Plan<'_>) -> Vec<Option<String>> {
     let mut findings = vec![Findings::default(); drafts.layout.hunks.len()];
     examine(drafts, std::slice::from_ref(plan), false, &mut findings);
-    findings
-        .into_iter()
-        .map(|found| found.reason(drafts))
+    let misses = LazyCell::new(|| misses_sweep(drafts));
+    (findings.into_iter().enumerate())
+        .map(|(hunk, found)| found.reason(drafts).filter(|_| !misses[hunk]))
         .collect()
 }
 
@@ -101,6 +101,16 @@ impl<'a> Change<'_, 'a> {
         .flatten()
     }
 
+    /// Whether both sides add it, the same but for the names that it imports.
+    fn differs_in_imports(&self) -> bool {
+        let mut holds = self.is_added() && self.by == [true; 2];
+        self.plan.walk(&mut |plan| {
+            holds &= matches!(plan.fate, Fate::Agreed | Fate::Within(_))
+                || plan.part().role == Role::Import;
+        });
+        holds
+    }
+
     /// Whether neither its place nor its neighbours matter to it.
     fn is_free(&self, genre: Genre) -> bool {
         let is_log = matches!(genre, Genre::Changelog | Genre::People);
@@ -121,7 +131,10 @@ impl<'a> Change<'_, 'a> {
         let role = self.plan.part().role;
         self.is_added()
             || self.is_removed()
-            || matches!(role, Role::Import | Role::Entry | Role::Section | Role::Declaration)
+            || matches!(
+                role,
+                Role::Import | Role::Entry | Role::Section | Role::Declaration
+            )
             || role == Role::Key && genre == Genre::Manifest
     }
 
@@ -194,28 +207,29 @@ fn commute(
                 && pair.iter().all(|change| change.by != [true; 2]);
     }
     if pair.iter().any(|change| change.is_shared()) {
-        return pair
-            .iter()
-            .all(|change| change.is_shared() || change.is_free(genre));
+        return pair.iter().all(|change| {
+            change.is_shared() || change.is_free(genre) || change.differs_in_imports()
+        });
     }
     // A side that only rewords a comment has left the code as it was.
     let rewords = |one: &Change, side: Side, other: &Change| {
         !other.is_removed() && one.by != [true; 2] && only_rewords(one.plan, side)
     };
-    if drafts.is_code() && (rewords(target, Side::Target, source) || rewords(source, Side::Source, target)) {
+    if drafts.is_code()
+        && (rewords(target, Side::Target, source) || rewords(source, Side::Source, target))
+    {
         return true;
     }
     let is_remark =
         |change: &Change| change.plan.part().role == Role::Comment && change.stands_alone(genre);
     let are_related = || drafts.is_code() && (target.mentions(source) || source.mentions(target));
     // What is removed beside the other side's work may be why that work was done. Imports are
-    // an exception, as the whole-tree checks follow their uses, and so are mere lists.
+    // an exception, as the whole-tree checks follow their uses, and so are dependencies.
     let undercuts = |one: &Change, other: &Change| {
         one.is_removed()
             && !other.is_removed()
             && !matches!(one.plan.part().role, Role::Import | Role::Comment)
             && !(genre == Genre::Manifest && other.is_added())
-            && genre != Genre::Changelog
     };
     pair.iter()
         .all(|change| change.is_free(genre) || is_remark(change))
@@ -226,95 +240,6 @@ fn commute(
         && !(target.is_added()
             && source.is_added()
             && may_compete(target.plan.part(), source.plan.part(), genre))
-}
-
-/// Whether all that `side` does to a part is to reword the comments above it.
-fn only_rewords(plan: &Plan<'_>, side: Side) -> bool {
-    let (Some(old), Some(new)) = (plan.base(), plan.of(side)) else {
-        return false;
-    };
-    let is_prose = |part: &Part| part.role == Role::Comment && !is_directive(part.text());
-    let is_reworded = |part: &Part| is_prose(part) || part.has_lead() && part.lead().iter().all(is_prose);
-    plan.moved_by.is_none()
-        && is_reworded(old)
-        && is_reworded(new)
-        && old.tail_text() == new.tail_text()
-        && (old.role == Role::Comment && new.role == Role::Comment || old.bare_text() == new.bare_text())
-}
-
-/// Whether a comment may be meant for a tool, as `@ts-ignore`, `nolint:errcheck` and `go:build` are.
-fn is_directive(comment: &[u8]) -> bool {
-    let text = comment.trim_start_with(|c| "/*#! \t".contains(c));
-    let first = text.fields().next().unwrap_or_default();
-    let is_plain_word = first.trim_end_with(|c| ",.".contains(c)).chars().all(char::is_alphanumeric);
-    !first.is_empty() && text.fields().nth(2).is_none() || !is_plain_word && first[0].is_ascii_lowercase() || first.starts_with(b"@")
-}
-
-/// What an entry in a directory or glossary is about: the link or the term that it starts with.
-fn subject<'a>(entry: &Part<'a>) -> Option<&'a [u8]> {
-    let text = entry.text().get(1..)?.trim_ascii_start();
-    if let Some(link) = text.strip_prefix(b"[") {
-        return link.split_once_str("](").map(|(title, _)| title);
-    }
-    let (term, rest) = text.strip_prefix(b"`")?.split_once_str("`")?;
-    let is_defined = ["-", ":", "–", "—"]
-        .iter()
-        .any(|mark| rest.trim_ascii().starts_with_str(mark));
-    is_defined.then_some(term)
-}
-
-/// Whether two additions with different names may still be after one thing.
-fn may_compete(target: &Part<'_>, source: &Part<'_>, genre: Genre) -> bool {
-    let same_number = target
-        .number
-        .zip(source.number)
-        .is_some_and(|(one, other)| one.value == other.value);
-    // A route, a command or a wire name is given as a string in an attribute.
-    let claims = |part: &Part<'_>| -> HashSet<Vec<u8>> {
-        let attributes = part
-            .lead()
-            .iter()
-            .filter(|lead| lead.role != Role::Comment)
-            .map(Part::text);
-        let inline = part.bare_text().lines().take_while(|line| {
-            line.trim_start().starts_with(b"@") || line.trim_start().starts_with(b"[")
-        });
-        let tag = part.bare_text().ends_with(b"`").then(|| part.bare_text());
-        let claiming = attributes
-            .chain(inline)
-            .chain(tag)
-            .filter(|text| !text.contains_str("cfg") && !text.contains_str("Suppress"));
-        claiming
-            .filter_map(|text| words(text).find(|word| word.class == Class::Quoted))
-            .map(|word| word.text.to_vec())
-            .collect()
-    };
-    let are_overloads = || {
-        let names = [target, source].map(|part| Some(part.key.as_ref()?.split_once('(')?.0));
-        names[0].is_some_and(|name| !name.contains(' ')) && names[0] == names[1]
-    };
-    let same_news = || {
-        let tickets = |part: &Part<'_>| -> HashSet<Vec<u8>> {
-            part.text()
-                .split_str("#")
-                .skip(1)
-                .filter_map(|rest| terms(rest).next())
-                .filter(|term| term[0].is_ascii_digit())
-                .map(<[u8]>::to_vec)
-                .collect()
-        };
-        Terms::of(target.text()).containment(&Terms::of(source.text())) >= SAME_NEWS
-            || !tickets(target).is_disjoint(&tickets(source))
-    };
-    match (target.role, source.role) {
-        (Role::Entry, Role::Entry) => {
-            same_news() || genre == Genre::Prose && subject(target) == subject(source)
-        }
-        (Role::Section, Role::Section) if genre == Genre::Prose => same_news(),
-        (Role::Section, _) | (_, Role::Section) => false,
-        (Role::Declaration, Role::Declaration) if target.kind == "section" => false,
-        _ => same_number || are_overloads() || !claims(target).is_disjoint(&claims(source)),
-    }
 }
 
 impl Findings {
