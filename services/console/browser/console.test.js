@@ -75,7 +75,7 @@ test("every view shows the sample data, fits a phone and links to its JSON", asy
     ["candidate", "/outcome?repo=shop&id=mr-1", "decided by rule"],
     ["gated", "/outcome?repo=shop&id=mr-3", "What was done"],
     ["sessions", "/sessions", "2 live work sessions"],
-    ["collision", `/collision?repo=shop&id=${collision}`, "What cart-tests expected"],
+    ["collision", `/collision?repo=shop&id=${collision}`, "What Agent a5 expected"],
     ["activity", "/activity", "shipping.py"],
     ["ledger", "/ledger", "umpire ledger promote"],
   ]) {
@@ -112,7 +112,7 @@ test("a clash is reviewed side by side, settled, and leaves the queue", async ()
 test("a collision's session is paused, resumed and re-briefed", async () => {
   await page.goto("/");
   await page.locator(".queue h2 a").first().click();
-  await shows("total(items, currency)");
+  await shows("total_price(items, currency)");
   await click("button", "Pause");
   await click("button", "Resume");
   await click("button", "Re-brief");

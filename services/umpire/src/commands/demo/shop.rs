@@ -9,7 +9,7 @@ pub(super) const BASE: SampleBranch = SampleBranch {
     files: &[
         (
             "cart.py",
-            "def total(items):\n    return sum(item.price for item in items)\n",
+            "def total_price(items):\n    return sum(item.price for item in items)\n",
         ),
         ("payment.py", "RETRIES = 3\n"),
         ("shipping.py", "FREE_ABOVE = 50\nCARRIER = 'post'\n"),
@@ -24,7 +24,7 @@ pub(super) const MAIN: SampleBranch = SampleBranch {
     files: &[
         (
             "cart.py",
-            "def total(items):\n    return sum(item.price for item in items)\n\n\n\
+            "def total_price(items):\n    return sum(item.price for item in items)\n\n\n\
              def discounted(price, coupon):\n    return price - coupon.amount\n",
         ),
         ("payment.py", "RETRIES = 5\n"),
@@ -40,7 +40,7 @@ pub(super) const REQUESTS: [SampleBranch; 3] = [
         message: "Add parcel weights",
         files: &[(
             "cart.py",
-            "def total(items):\n    return sum(item.price for item in items)\n\n\n\
+            "def total_price(items):\n    return sum(item.price for item in items)\n\n\n\
              def weight(parcel):\n    return parcel.grams / 1000\n",
         )],
     },
@@ -88,7 +88,7 @@ pub(super) const UNDER_WAY: [SampleBranch; 2] = [
         message: "Price carts in any currency",
         files: &[(
             "cart.py",
-            "def total(items, currency):\n    \
+            "def total_price(items, currency):\n    \
              return sum(item.price_in(currency) for item in items)\n",
         )],
     },
@@ -98,8 +98,8 @@ pub(super) const UNDER_WAY: [SampleBranch; 2] = [
         message: "Test the cart",
         files: &[(
             "test_cart.py",
-            "from cart import total\n\n\ndef test_an_empty_cart_is_free():\n    \
-             assert total([]) == 0\n",
+            "from cart import total_price\n\n\ndef test_an_empty_cart_is_free():\n    \
+             assert total_price([]) == 0\n",
         )],
     },
 ];

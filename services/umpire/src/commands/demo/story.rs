@@ -57,13 +57,13 @@ impl Story {
         for work in &shop::UNDER_WAY {
             let [base, head] = self.repository.commits([shop::BASE.name, work.name])?;
             let report = Report {
-                label: Some(work.name.to_owned()),
+                label: Some(format!("Agent {}", work.author)),
                 base: Some(base.to_string()),
                 head: Some(head.to_string()),
                 ..heartbeat(work)
             };
             let reply: ReportReply = self.bus.ask("radar.report", &report).await?;
-            lines::print(&format!("{}: {}", work.name, work.message))?;
+            lines::print(&format!("{}: {}", reply.session.label, work.message))?;
             for notice in reply.notices {
                 lines::print(&format!("  is told: {notice}"))?;
             }
