@@ -96,6 +96,32 @@ fn missions_with_different_bases_are_compared_in_the_common_one() {
 }
 
 #[test]
+fn a_file_with_two_bases_is_not_cleared() {
+    let repo = missions(&[("a.txt", ["a\nb\nc\n", "A\nb\nc\n", "a\nb\nC\n"])]);
+    let crossed = [("x", "y", "A\nb\nc\n"), ("y", "x", "a\nb\nC\n")].map(|(own, other, text)| {
+        repo.git(&["checkout", "-q", "--detach", own]);
+        repo.git(&["merge", other]);
+        repo.write("a.txt", text);
+        repo.commit("undo the other's line")
+    });
+    let [x, y] = crossed;
+    let found = shared(&repo, &format!("--node n --x {y}..{x} --y {x}..{y}"));
+    assert_eq!(found, ["a.txt no-anchor"]);
+}
+
+#[test]
+fn a_file_that_the_clone_lacks_stays_hard() {
+    let repo = missions(&[
+        ("a.txt", ["a\nb\nc\n", "", "a\nb\nC\n"]),
+        ("b.txt", ["", "A\nb\nc\n", ""]),
+    ]);
+    let id = repo.id("base:a.txt");
+    let object = format!(".git/objects/{}/{}", &id[..2], &id[2..]);
+    std::fs::remove_file(repo.path().join(object)).unwrap();
+    assert_eq!(shared(&repo, PAIR), ["a.txt no-anchor"]);
+}
+
+#[test]
 fn overlapping_files_descend_to_scenarios_and_symbols() {
     let feature =
         "Feature: Cart\n  Background:\n    Given a cart\n  Scenario: Add\n    When I add\n";

@@ -29,10 +29,9 @@ pub(crate) async fn run(table: &mut Table) {
             let mut times = Vec::new();
             for round in 0..ROUNDS + REPORTERS {
                 let report = report(round % REPORTERS, round / REPORTERS, moved);
-                let started = Instant::now();
-                let reply = send(&rig, &report).await;
+                let (reply, milliseconds) = send(&rig, &report).await;
                 // The first turn of each session closes what the last case left.
-                times.extend((round >= REPORTERS).then(|| started.elapsed().as_secs_f64() * 1e3));
+                times.extend((round >= REPORTERS).then_some(milliseconds));
                 let own = reply.collisions.iter();
                 let own = own.filter(|it| it.source_session == reply.session.session);
                 assert_eq!(own.count(), moved);
@@ -77,6 +76,12 @@ fn report(session: usize, turn: usize, moved: usize) -> Value {
     })
 }
 
-async fn send(rig: &Rig, report: &Value) -> ReportReply {
-    rig.bus.ask("radar.report", report).await.expect("a reply")
+/// The reply, and the milliseconds from sending the request to receiving it.
+async fn send(rig: &Rig, report: &Value) -> (ReportReply, f64) {
+    let (subject, body) = (rig.bus.subjects().named("radar.report"), report.to_string());
+    let started = Instant::now();
+    let reply = rig.bus.client().request(subject, body.into()).await;
+    let milliseconds = started.elapsed().as_secs_f64() * 1000.0;
+    let reply = serde_json::from_slice(&reply.expect("an answer").payload);
+    (reply.expect("a reply"), milliseconds)
 }

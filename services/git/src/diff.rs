@@ -38,7 +38,8 @@ impl Scratch {
         };
         let git = self.git("diff-tree").args(["-r", "-z", "--raw", option]);
         let git = git.args([from, to]).arg("--").args(excluding(unread));
-        parse_raw(&git.run()?).ok_or(Error::Unexpected("diff-tree"))
+        parse_raw(&git.run().map_err(Error::or_missing_object)?)
+            .ok_or(Error::Unexpected("diff-tree"))
     }
 
     /// The best common ancestors: one, or several after a criss-cross merge.

@@ -53,6 +53,10 @@ impl Fleet {
             Severity::High => (Disposition::Intervene, 95),
             _ => (Disposition::Review, 65),
         };
+        let detail = match collision.detail.strip_prefix("the ") {
+            Some(rest) => format!("The {rest}"),
+            None => collision.detail.clone(),
+        };
         (collision.status == Status::Open).then(|| Attention {
             repo: self.repo.clone(),
             collision: collision.id.clone(),
@@ -63,9 +67,8 @@ impl Fleet {
                 collision.symbol
             ),
             body: format!(
-                "{} {affected} has been working since {} UTC and has not been re-briefed. Its work \
+                "{detail} {affected} has been working since {} UTC and has not been re-briefed. Its work \
                  is being built on an assumption that no longer holds.",
-                collision.detail,
                 presence.started_at.strftime("%H:%M"),
             ),
         })

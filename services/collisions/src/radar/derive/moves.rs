@@ -169,13 +169,6 @@ impl Symbol<'_> {
 }
 
 fn serves(old: &Definition, new: &Definition, language: Language) -> bool {
-    let head = |it: &'_ Definition| {
-        it.signature
-            .split('(')
-            .next()
-            .unwrap_or_default()
-            .to_owned()
-    };
     let (Some(before), Some(after)) = (&old.parameters, &new.parameters) else {
         let generics = |it: &Definition| it.signature.matches('<').count();
         let is_extended = new.signature.contains(old.signature.trim_end_matches(':'));
@@ -194,11 +187,29 @@ fn serves(old: &Definition, new: &Definition, language: Language) -> bool {
             && (old.need == new.need || (old.need, new.need) == (Need::Required, Need::Optional))
     };
     let is_annotated = old.result.is_empty() && family(language) != Language::Go;
-    head(old) == head(new)
+    is_called_alike(old, new)
         && (old.result == new.result || (is_annotated && language != Language::Rust))
         && after.len() >= before.len()
         && before.iter().zip(after).all(is_kept)
         && (after[before.len()..].iter()).all(|it| it.need != Need::Required)
+}
+
+/// Whether the words before a function's name ask nothing new of its callers.
+fn is_called_alike(old: &Definition, new: &Definition) -> bool {
+    let says = |it: &Definition, wanted: &str| {
+        let words = it
+            .signature
+            .split(|c: char| !c.is_alphanumeric() && c != '_');
+        (words.take_while(|word| *word != it.name)).any(|word| word == wanted)
+    };
+    let lost = |word: &str| says(old, word) && !says(new, word);
+    let gained = |word: &str| !says(old, word) && says(new, word);
+    !["async", "static", "get", "set", "pub", "public", "export"]
+        .into_iter()
+        .any(lost)
+        && !["async", "static", "get", "set", "unsafe", "private"]
+            .into_iter()
+            .any(gained)
 }
 
 /// Formatters add and drop spaces, trailing commas and semicolons.

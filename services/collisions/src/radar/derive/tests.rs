@@ -170,6 +170,23 @@ fn each_kind_of_edit_is_told_apart() {
 }
 
 #[test]
+fn only_modifiers_that_matter_to_a_caller_break_it() {
+    let class = |modifiers| format!("class A {{ {modifiers} void f() {{}} }}");
+    for (old, new, expected) in [
+        (
+            "public",
+            "@Deprecated public final",
+            "A.f Signature compatible",
+        ),
+        ("private", "public", "A.f Signature compatible"),
+        ("public", "", "A.f Signature"),
+        ("static", "", "A.f Signature"),
+    ] {
+        assert_eq!(moves(&[("A.java", &class(old), &class(new))]), expected);
+    }
+}
+
+#[test]
 fn a_definition_that_its_users_still_reach_is_not_removed() {
     let go = "package a\nfunc F() {}\n";
     assert_eq!(moves(&[("a/x.go", go, ""), ("a/y.go", "", go)]), "");

@@ -1,6 +1,6 @@
 //! The ladder's input, from two ranges of commits.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use anyhow::Context;
@@ -42,9 +42,14 @@ pub(super) fn read(
         .with_context(|| format!("cannot open the repository at {}", root.display()))?;
     let settings = wiring::settings(config)?;
     let scratch = Scratch::new(&repository, &settings.workplace())?;
-    let x = ends(&repository, &scratch, &ranges[0]).context("--x")?;
-    let y = ends(&repository, &scratch, &ranges[1]).context("--y")?;
-    let common = fork(&scratch, &x[0], &y[0])?;
+    let mut unsettled = BTreeSet::new();
+    let x = ends(&repository, &scratch, &ranges[0], &mut unsettled).context("--x")?;
+    let y = ends(&repository, &scratch, &ranges[1], &mut unsettled).context("--y")?;
+    let common = fork(&scratch, &x[0], &y[0], &mut unsettled)?;
+    if !unsettled.is_empty() {
+        let apart = scratch.diff(&x[1], &y[1], Renames::Ignore)?.into_iter();
+        unsettled = &unsettled & &apart.map(|change| change.path.to_string()).collect();
+    }
     let mut gate = settings.gate_for(&wiring::repo_name(config, root)).clone();
     for base in [&x[0], &y[0]] {
         gate = Policy::at(&scratch, base)?.tighten(&gate)?;
@@ -54,10 +59,13 @@ pub(super) fn read(
         gate,
         limits: settings.limits,
     };
-    let touches = reader.touches(
+    let mut touches = reader.touches(
         [reader.range(&common, x)?, reader.range(&common, y)?],
         &node,
     )?;
+    touches.retain(|[it, _]| !unsettled.contains(&it.path));
+    let unsettled = unsettled.iter().filter(|path| node.holds(path));
+    touches.extend(unsettled.map(|path| [touch::unread(path), touch::unread(path)]));
     let (x_files, y_files) = touches.into_iter().map(|[x, y]| (x, y)).unzip();
     let [x_name, y_name] = ranges;
     let [x, y] =
@@ -73,17 +81,34 @@ pub(super) fn read(
 }
 
 /// Where the commits of `A..B` start and end. What A gained since B left it is not B's work.
-fn ends(repository: &Repository, scratch: &Scratch, range: &str) -> anyhow::Result<[ObjectId; 2]> {
+fn ends(
+    repository: &Repository,
+    scratch: &Scratch,
+    range: &str,
+    unsettled: &mut BTreeSet<String>,
+) -> anyhow::Result<[ObjectId; 2]> {
     let (from, to) = (range.split_once("...").or(range.split_once("..")))
         .with_context(|| format!("{range:?} is not a range such as main..topic"))?;
     let [from, to] =
         repository.commits([from, to].map(|it| if it.is_empty() { "HEAD" } else { it }))?;
-    Ok([fork(scratch, &from, &to)?, to])
+    Ok([fork(scratch, &from, &to, unsettled)?, to])
 }
 
-fn fork(scratch: &Scratch, one: &ObjectId, other: &ObjectId) -> Result<ObjectId, Error> {
-    let bases = scratch.merge_bases(one, other)?;
-    bases.into_iter().next().ok_or(Error::Unrelated)
+/// After a criss-cross merge there are several, and a file in which they differ has no one base to
+/// compare regions in. Such files are added to `unsettled`.
+fn fork(
+    scratch: &Scratch,
+    one: &ObjectId,
+    other: &ObjectId,
+    unsettled: &mut BTreeSet<String>,
+) -> Result<ObjectId, Error> {
+    let mut bases = scratch.merge_bases(one, other)?.into_iter();
+    let first = bases.next().ok_or(Error::Unrelated)?;
+    for base in bases {
+        let changes = scratch.diff(&first, &base, Renames::Ignore)?;
+        unsettled.extend(changes.iter().map(|change| change.path.to_string()));
+    }
+    Ok(first)
 }
 
 impl Reader {
@@ -98,16 +123,29 @@ impl Reader {
         })
     }
 
-    /// Looking for renames reads files, so the gated ones are left out of that.
+    /// Looking for renames reads files, so the gated ones are left out of that, and those that a
+    /// partial clone lacks.
     fn diff(&self, from: &ObjectId, to: &ObjectId) -> Result<Vec<Change>, Error> {
         if from == to {
             return Ok(Vec::new());
         }
-        let mut changes = self.scratch.diff(from, to, Renames::Ignore)?;
-        changes.retain(|change| self.gate.protects(&change.path));
-        let gated: Vec<_> = changes.iter().map(|change| change.path.clone()).collect();
-        changes.extend(self.scratch.diff(from, to, Renames::DetectExcept(&gated))?);
-        Ok(changes)
+        let plain = self.scratch.diff(from, to, Renames::Ignore)?;
+        let (mut unread, mut rest): (Vec<_>, Vec<_>) =
+            (plain.into_iter()).partition(|change| self.gate.protects(&change.path));
+        loop {
+            let paths: Vec<_> = unread.iter().map(|change| change.path.clone()).collect();
+            let lacking = match self.scratch.diff(from, to, Renames::DetectExcept(&paths)) {
+                Err(Error::NoObject(id)) => id,
+                changes => return Ok([unread, changes?].concat()),
+            };
+            let is_lacking = |change: &mut Change| {
+                (change.old.iter().chain(&change.new)).any(|it| it.id.as_str() == lacking)
+            };
+            unread.extend(rest.extract_if(.., is_lacking));
+            if unread.len() == paths.len() {
+                return Err(Error::NoObject(lacking));
+            }
+        }
     }
 
     fn touches(&self, ranges: [Range; 2], node: &Node) -> Result<Vec<[Touch; 2]>, Error> {
@@ -176,7 +214,7 @@ impl Reader {
             return Ok(None);
         }
         match self.scratch.blob(&entry.id, pass, self.limits.file_bytes) {
-            Err(Error::TooLarge { .. }) => Ok(None),
+            Err(Error::TooLarge { .. } | Error::NoObject(_)) => Ok(None),
             read => read.map(|text| Some(text).filter(|text| !text.contains(&0))),
         }
     }
