@@ -1,5 +1,6 @@
 //! Checks a report, and leaves out of it what may not be shown.
 
+use itertools::Itertools;
 use umpire_contracts::radar::{Dependency, Derived, Moved, Report};
 use umpire_gate::{Gate, sensitive};
 
@@ -92,13 +93,16 @@ fn tidy_list(list: &mut Vec<impl Placed>, gate: &Gate) -> usize {
     list.sort_by(|a, b| a.place().cmp(&b.place()));
     list.dedup_by(|a, b| a.place() == b.place());
     let count = list.len();
+    // One scan of them all costs far less than one of each.
+    let symbols = list.iter().map(|entry| entry.place().1).join("\n");
+    let are_plain = sensitive(symbols.as_bytes()).is_none();
     let mut last = (String::new(), false);
     list.retain(|entry| {
         let (path, symbol) = entry.place();
         if last.0 != path {
             last = (path.to_owned(), gate.protects(path));
         }
-        !last.1 && sensitive(symbol.as_bytes()).is_none()
+        !last.1 && (are_plain || sensitive(symbol.as_bytes()).is_none())
     });
     count - list.len()
 }
