@@ -49,6 +49,26 @@ impl<'a> Changed<'a> {
         self.changes[side as usize].is_some()
     }
 
+    /// The base's text of the first few files beside it that have its ending.
+    pub(super) fn neighbours(&self) -> Result<Vec<Vec<u8>>, TreeError> {
+        const MOST: usize = 8;
+        let path = self.shown_path();
+        let (folder, _) = path.rsplit_once_str("/").unwrap_or_default();
+        let ending = path.rsplit_str(".").next();
+        let names = self.trees.list(Version::Base, folder.as_bstr())?;
+        let alike = names
+            .iter()
+            .filter(|name| name.rsplit_str(".").next() == ending);
+        let read = |name: &BString| {
+            let path = bstr::join(
+                "/",
+                [folder, name].into_iter().filter(|part| !part.is_empty()),
+            );
+            self.trees.read(Version::Base, path.as_bstr()).transpose()
+        };
+        alike.take(MOST).filter_map(read).collect()
+    }
+
     pub(super) fn is_changed_by_both(&self) -> bool {
         self.changes.iter().all(Option::is_some)
     }

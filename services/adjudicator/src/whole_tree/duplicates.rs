@@ -146,7 +146,9 @@ fn in_one_folder(files: &[&Changed<'_>]) -> Checked {
                     rivals.extend(rivals[0].file.defining(&name_text));
                 }
                 let mut pairs = own.iter().cartesian_product(&rivals);
-                if let Some((own, _)) = pairs.find(|(own, rival)| clash(**own, **rival)) {
+                if let Some((own, _)) = pairs.find(|(own, rival)| clash(**own, **rival))
+                    && (std::ptr::eq(file, other) || !is_entry_point(file, name)?)
+                {
                     let detail = format!(
                         "both sides define `{}`, the target in {} and the source in {}",
                         own.definition.qualified_name(),
@@ -159,6 +161,21 @@ fn in_one_folder(files: &[&Changed<'_>]) -> Checked {
         }
     }
     Ok(None)
+}
+
+/// Whether other C files in the folder define `name` already, as each of a set of plug-ins does.
+fn is_entry_point(file: &Changed<'_>, name: &BString) -> Result<bool, TreeError> {
+    let defines = |line: &[u8]| {
+        line.first().is_some_and(u8::is_ascii_alphabetic)
+            && !line.starts_with(b"static ")
+            && !line.trim_ascii_end().ends_with(b";")
+            && super::clues::defined(line).contains(&name.as_bytes())
+    };
+    Ok(file.family() == Some(Language::C)
+        && file
+            .neighbours()?
+            .iter()
+            .any(|text| text.lines().any(defines)))
 }
 
 /// Whether more lines that are not in a function's body seem to define `name` than without `side`.

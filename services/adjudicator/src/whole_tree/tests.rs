@@ -59,8 +59,9 @@ impl Trees for Marked {
         Ok(self.trees[version as usize].get(path).cloned())
     }
 
-    fn list(&self, _: Version, _: &BStr) -> Result<Vec<BString>, TreeError> {
-        panic!("these checks list no folder")
+    fn list(&self, version: Version, folder: &BStr) -> Result<Vec<BString>, TreeError> {
+        let paths = self.trees[version as usize].keys();
+        Ok(paths.filter(|_| folder.is_empty()).cloned().collect())
     }
 
     fn paths(&self, _: Version) -> Result<Vec<BString>, TreeError> {
