@@ -226,10 +226,9 @@ fn commute(
     // What is removed beside the other side's work may be why that work was done. Imports are
     // an exception, as the whole-tree checks follow their uses, and so are dependencies.
     let undercuts = |one: &Change, other: &Change| {
-        one.is_removed()
-            && !other.is_removed()
-            && !matches!(one.plan.part().role, Role::Import | Role::Comment)
-            && !(genre == Genre::Manifest && other.is_added())
+        let is_exempt = matches!(one.plan.part().role, Role::Import | Role::Comment)
+            || genre == Genre::Manifest && other.is_added();
+        one.is_removed() && !other.is_removed() && !is_exempt
     };
     pair.iter()
         .all(|change| change.is_free(genre) || is_remark(change))

@@ -1,12 +1,15 @@
 //! What a node is to its siblings: its role, its key and the names that it defines.
 
+mod cases;
+mod imports;
+
 use bstr::ByteSlice;
 use tree_sitter::Node;
 
 use super::part::{Number, Part, Role};
 use super::profile::{Profile, has};
 use super::shape;
-use super::words::{self, Class};
+use super::words;
 use crate::Language;
 
 /// Calls that declare a test, named by their first argument.
@@ -413,109 +416,5 @@ impl<'a> Reader<'a> {
                 .or_else(unnamed)
                 .or_else(argument)
         })
-    }
-
-    fn import(&self, part: &mut Part<'a>, node: Node<'a>, parent: Node<'a>) {
-        let text = self.text(node);
-        let all: Vec<_> = words::words(text).collect();
-        let module = all
-            .iter()
-            .rfind(|word| word.class == Class::Quoted)
-            .map(|word| word.text.trim_with(|c| "\"'`".contains(c)));
-        let bound = all.iter().enumerate().filter(|(index, word)| {
-            let ends = all
-                .get(index + 1)
-                .is_none_or(|next| matches!(next.text, b"," | b"}" | b")" | b";" | b"from"));
-            word.class == Class::Name && ends && !matches!(word.text, b"self" | b"_")
-        });
-        let whole = || {
-            vec![reading(
-                text.trim_end_with(|c| c == ';' || c.is_whitespace()),
-            )]
-        };
-        part.names = match self.language {
-            Language::Go if node.kind() == "import_declaration" && text.contains(&b'(') => {
-                Vec::new()
-            }
-            Language::Go => match (all.iter().rev().nth(1).map(|alias| alias.text), module) {
-                (Some(b"_" | b"."), _) | (_, None) => whole(),
-                (Some(b"import") | None, Some(path)) => path
-                    .rsplit_str("/")
-                    .find(|name| !matches!(name, [b'v', b'0'..=b'9', ..]))
-                    .map(reading)
-                    .into_iter()
-                    .collect(),
-                (Some(alias), _) => vec![reading(alias)],
-            },
-            Language::Ruby => module.map(reading).into_iter().collect(),
-            Language::C | Language::Cpp | Language::CSharp => whole(),
-            // `import os.path` does not bind `path`.
-            Language::Python
-                if [node, parent]
-                    .iter()
-                    .any(|node| node.kind() == "import_statement")
-                    && !text.contains_str(" as ") =>
-            {
-                text.strip_prefix(b"import ")
-                    .unwrap_or(text)
-                    .split_str(",")
-                    .map(reading)
-                    .collect()
-            }
-            _ => bound.map(|(_, word)| reading(word.text)).collect(),
-        };
-        if node.kind().starts_with("export") {
-            part.names
-                .iter_mut()
-                .for_each(|name| name.push_str(" (export)"));
-        }
-        let from = node
-            .child_by_field_name("module_name")
-            .or(node.child_by_field_name("source"))
-            .map(|from| self.unquoted(from));
-        let before_list = text.find_byteset(b"{(").map(|at| reading(&text[..at]));
-        part.key = from.or(before_list).or_else(|| whole().pop());
-        // What these bring in depends on their order.
-        let runs_code = module.is_some() && all.len() <= 3 && self.profile.loose_semicolons;
-        if runs_code || self.language == Language::Python && text.ends_with(b"*") {
-            part.role = Role::Member;
-            part.names = whole();
-        }
-    }
-
-    fn case(&self, part: &mut Part<'a>, node: Node<'a>) {
-        let text = self.text(node);
-        let mut labels = vec![Vec::new()];
-        let mut depth = 0;
-        let mut last = 0;
-        for word in words::words(text) {
-            let is_path = text[word.range.start.saturating_sub(1)..].starts_with(b"::")
-                || text[word.range.start..].starts_with(b"::");
-            let is_symbol = self.language == Language::Ruby;
-            let broke_line = text[last..word.range.start].contains(&b'\n') && is_symbol;
-            last = word.range.end;
-            match word.text {
-                _ if broke_line => break,
-                b":" if depth == 0 && !is_path && !is_symbol => break,
-                b"=>" | b"->" | b"then" if depth == 0 => break,
-                b"{" if node.kind() == "catch_clause" => break,
-                b"case" | b"when" => {}
-                b"," | b"|" if depth == 0 => labels.push(Vec::new()),
-                other => {
-                    depth += i32::from(matches!(other, b"(" | b"[" | b"{"))
-                        - i32::from(matches!(other, b")" | b"]" | b"}"));
-                    if let Some(label) = labels.last_mut() {
-                        label.extend(other.replace("\"", "'"));
-                    }
-                }
-            }
-        }
-        labels.retain(|label| !label.is_empty());
-        part.is_final = matches!(&labels[..], [only] if matches!(&only[..], b"_" | b"except"));
-        part.names = labels
-            .iter()
-            .map(|label| format!("case {}", label.as_bstr()))
-            .collect();
-        part.key = part.names.first().cloned();
     }
 }

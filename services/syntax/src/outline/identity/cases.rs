@@ -1,0 +1,47 @@
+//! The labels of a case or a match arm.
+
+use bstr::ByteSlice;
+use tree_sitter::Node;
+
+use super::Reader;
+use crate::Language;
+use crate::outline::Part;
+use crate::outline::words;
+
+impl<'a> Reader<'a> {
+    pub(super) fn case(&self, part: &mut Part<'a>, node: Node<'a>) {
+        let text = self.text(node);
+        let mut labels = vec![Vec::new()];
+        let mut depth = 0;
+        let mut last = 0;
+        for word in words::words(text) {
+            let is_path = text[word.range.start.saturating_sub(1)..].starts_with(b"::")
+                || text[word.range.start..].starts_with(b"::");
+            let is_symbol = self.language == Language::Ruby;
+            let broke_line = text[last..word.range.start].contains(&b'\n') && is_symbol;
+            last = word.range.end;
+            match word.text {
+                _ if broke_line => break,
+                b":" if depth == 0 && !is_path && !is_symbol => break,
+                b"=>" | b"->" | b"then" if depth == 0 => break,
+                b"{" if node.kind() == "catch_clause" => break,
+                b"case" | b"when" => {}
+                b"," | b"|" if depth == 0 => labels.push(Vec::new()),
+                other => {
+                    depth += i32::from(matches!(other, b"(" | b"[" | b"{"))
+                        - i32::from(matches!(other, b")" | b"]" | b"}"));
+                    if let Some(label) = labels.last_mut() {
+                        label.extend(other.replace("\"", "'"));
+                    }
+                }
+            }
+        }
+        labels.retain(|label| !label.is_empty());
+        part.is_final = matches!(&labels[..], [only] if matches!(&only[..], b"_" | b"except"));
+        part.names = labels
+            .iter()
+            .map(|label| format!("case {}", label.as_bstr()))
+            .collect();
+        part.key = part.names.first().cloned();
+    }
+}
