@@ -121,7 +121,11 @@ pub(super) fn veto(
             ))
         });
         if let Some((how, winner, loser)) = found {
-            return Some(differ(how, winner.text, loser.text));
+            // In one order for both options, so that an escalation says it once.
+            return Some(match side {
+                Side::Target => differ(how, winner.text, loser.text),
+                Side::Source => differ(how, loser.text, winner.text),
+            });
         }
     }
     if option.side().is_some()
