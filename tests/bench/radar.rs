@@ -13,47 +13,51 @@ const DEPENDENCIES: usize = 1000;
 const ROUNDS: usize = 200;
 /// The first sessions report. Half of each one's dependencies are common to the whole fleet.
 const REPORTERS: usize = 20;
+const FLEETS: [usize; 2] = [REPORTERS, 200];
 
+/// The two fleets have a server and two workers each, and take turns so that both meet the same
+/// load on the machine.
 pub(crate) async fn run(table: &mut Table) {
-    let nats = Nats::start();
-    let rig = Rig::new(nats.url(), "").await;
-    let _workers = tokio::join!(rig.worker(&[]), rig.worker(&[]));
-    let mut medians = Vec::new();
-    let mut enrolled = 0;
-    for fleet in [REPORTERS, 200] {
-        for session in enrolled..fleet {
+    let mut fleets = Vec::new();
+    for size in FLEETS {
+        let nats = Nats::start();
+        let rig = Rig::new(nats.url(), "").await;
+        let workers = tokio::join!(rig.worker(&[]), rig.worker(&[]));
+        for session in 0..size {
             send(&rig, &report(session, 0, 0)).await;
         }
-        enrolled = fleet;
-        for moved in [0, 1, 10] {
-            let mut times = Vec::new();
-            for round in 0..ROUNDS + REPORTERS {
-                let report = report(round % REPORTERS, round / REPORTERS, moved);
-                let (reply, milliseconds) = send(&rig, &report).await;
+        fleets.push((rig, workers, nats));
+    }
+    for moved in [0, 1, 10] {
+        let mut times = [Vec::new(), Vec::new()];
+        for round in 0..ROUNDS + REPORTERS {
+            let report = report(round % REPORTERS, round / REPORTERS, moved);
+            for ((rig, ..), times) in fleets.iter().zip(&mut times) {
+                let (reply, milliseconds) = send(rig, &report).await;
                 // The first turn of each session closes what the last case left.
                 times.extend((round >= REPORTERS).then_some(milliseconds));
-                let own = reply.collisions.iter();
-                let own = own.filter(|it| it.source_session == reply.session.session);
+                let all = reply.collisions.iter();
+                let own = all.filter(|it| it.source_session == reply.session.session);
                 assert_eq!(own.count(), moved);
             }
-            times.sort_by(f64::total_cmp);
-            let (median, p95) = (times[ROUNDS / 2], times[ROUNDS * 95 / 100]);
-            medians.push(median);
-            table.check(
-                &format!("Radar report, {fleet} sessions of 1,000 dependencies, {moved} moved"),
-                format!("median {median:.1} ms, p95 {p95:.1} ms"),
-                "p95 under 50 ms",
-                p95 < 50.0,
-            );
         }
+        let [(small, _), (large, p95)] = times.map(|mut times| {
+            times.sort_by(f64::total_cmp);
+            (times[ROUNDS / 2], times[ROUNDS * 95 / 100])
+        });
+        table.check(
+            &format!("Radar report, {moved} moved, 200 sessions of 1,000 dependencies"),
+            format!("median {large:.1} ms, p95 {p95:.1} ms"),
+            "p95 under 50 ms",
+            p95 < 50.0,
+        );
+        table.check(
+            "Its median, over that with 20 sessions",
+            format!("{:.2} times", large / small),
+            "1.5 times at most",
+            large <= small * 1.5,
+        );
     }
-    let growth = medians[5] / medians[2];
-    table.check(
-        "Radar report of 10 moved, in a fleet 10 times as large",
-        format!("{growth:.2} times"),
-        "1.5 times at most",
-        growth <= 1.5,
-    );
 }
 
 /// Every turn changes one dependency, so that the list is stored anew, and moves other symbols of

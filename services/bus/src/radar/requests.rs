@@ -62,6 +62,7 @@ impl Radar {
         let end = |earlier: Option<Presence>| {
             Some(Presence {
                 ending: Some(Ending::Ended),
+                paused: false,
                 ..earlier?
             })
         };
