@@ -84,7 +84,7 @@ test("every view shows the sample data, fits a phone and links to its JSON", asy
     const json = await page.getByRole("link", { name: "JSON" }).getAttribute("href");
     assert.equal((await (await page.request.get(json)).json()).v, 1, json);
     for (const width of [1200, 390]) {
-      await page.setViewportSize({ width, height: 760 });
+      await page.setViewportSize({ width, height: 630 });
       assert.equal(await page.evaluate("document.documentElement.scrollWidth"), width, path);
       const folder = process.env.SCREENSHOTS;
       if (folder) await page.screenshot({ path: join(folder, `${name}-${width}.png`), fullPage: true });
