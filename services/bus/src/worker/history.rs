@@ -47,21 +47,27 @@ impl History {
     }
 
     pub(super) async fn proposed(&self, event: &ConflictEvent) -> Result<()> {
-        let source = source(event)?;
+        let (key, source) = (key(&event.repo, &event.mr), source(event)?);
+        let new = || Proposed {
+            id: event.id.clone(),
+            source: source.clone(),
+            failed: false,
+        };
+        // Most requests get one candidate, and then nothing need be read.
+        let stored = self.0.first(&key, vec![new()]).await?;
+        if stored.iter().any(|proposed| proposed.id == event.id) {
+            return Ok(());
+        }
         let add = |all: Option<Vec<Proposed>>| {
             let mut all = all.unwrap_or_default();
             if all.iter().any(|proposed| proposed.id == event.id) {
                 return (Edit::Keep, ());
             }
             all.drain(..all.len().saturating_sub(KEPT - 1));
-            all.push(Proposed {
-                id: event.id.clone(),
-                source: source.clone(),
-                failed: false,
-            });
+            all.push(new());
             (Edit::Put(all), ())
         };
-        self.0.update(&key(&event.repo, &event.mr), add).await
+        self.0.update(&key, add).await
     }
 
     pub(super) async fn failed(&self, candidate: &Outcome) -> Result<()> {

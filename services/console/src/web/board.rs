@@ -10,7 +10,7 @@ use futures::stream::BoxStream;
 use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 use umpire_bus::{Change, Ledger, Recorded, Verdicts, Written};
 use umpire_contracts::{Cause, Verdict};
 use umpire_ledger::Row;
@@ -27,6 +27,7 @@ pub(super) struct Board {
     retention: Duration,
     /// How many of the two buckets have been read to their end.
     caught_up: watch::Sender<usize>,
+    wanted: Notify,
 }
 
 #[derive(Default)]
@@ -76,11 +77,14 @@ impl Board {
             known: Mutex::default(),
             retention,
             caught_up: watch::Sender::new(0),
+            wanted: Notify::new(),
         }
     }
 
-    /// Reads both buckets and then each change, until it is dropped.
+    /// Reads both buckets and then each change, until it is dropped. It starts at the first visit,
+    /// so that a worker that nobody looks at does not pay for every other worker's verdicts.
     pub(super) async fn follow(self: Arc<Self>, verdicts: Verdicts, ledger: Ledger) {
+        self.wanted.notified().await;
         tokio::join!(
             self.absorb(verdicts.watch(), Known::add_outcome),
             self.absorb(ledger.watch(), Known::add_rows),
@@ -89,6 +93,7 @@ impl Board {
 
     /// Waits for the first reading, since half a queue would look like all of it.
     pub(super) async fn read<T>(&self, look: impl FnOnce(&Known) -> T) -> Result<T, Failure> {
+        self.wanted.notify_one();
         let mut caught_up = self.caught_up.subscribe();
         let wait = tokio::time::timeout(LONGEST_WAIT, caught_up.wait_for(|&count| count == 2));
         if wait.await.is_err() {
