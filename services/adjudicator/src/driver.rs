@@ -7,7 +7,7 @@ use bstr::{BString, ByteSlice};
 use tracing::{Instrument, Span};
 use umpire_contracts::{
     Candidate, Cause, ConflictEvent, DecidedBy, Escalation, Label, Outcome, Parent, Side, Skipped,
-    Tokens, VERSION, Verdict,
+    Verdict,
 };
 use umpire_git::{ObjectId, Repository};
 use umpire_model::{Account, Budget};
@@ -312,18 +312,9 @@ fn outcome(event: &ConflictEvent, verdict: Verdict) -> Outcome {
     };
     let unchecked = event.files.iter().flat_map(|_| InlineMerge::UNCHECKED);
     Outcome {
-        v: VERSION,
-        id: event.id.clone(),
-        repo: event.repo.clone(),
-        mr: event.mr.clone(),
-        verdict,
-        convoy: event.convoy.clone(),
         target: echo(&event.target),
         source: echo(&event.source),
-        hunks: Vec::new(),
-        tokens: Tokens::default(),
         unchecked: unchecked.map(str::to_owned).collect(),
-        warnings: Vec::new(),
-        stored: None,
+        ..Outcome::of(event, verdict)
     }
 }

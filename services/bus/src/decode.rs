@@ -54,7 +54,12 @@ fn describe(field: &str, error: &serde_json::Error) -> String {
     }
     // serde words these as `invalid type: string "…", expected u32`.
     let what = match text.rsplit_once(", expected ") {
-        Some((_, expected)) => format!("expected {expected}"),
+        Some((_, expected)) => {
+            let in_words = |text: String, kind| text.replace(kind, "a whole number from 0");
+            ["u32", "u64", "usize"]
+                .into_iter()
+                .fold(format!("expected {expected}"), in_words)
+        }
         None if text.starts_with("missing field") || text.starts_with("duplicate field") => text,
         None => "the value is not allowed".to_owned(),
     };

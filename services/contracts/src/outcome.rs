@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Parent, Sides};
+use crate::{ConflictEvent, Parent, Sides, VERSION};
 
 /// The verdict on one conflict event.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -194,6 +194,31 @@ pub enum DecidedBy {
 pub struct Tokens {
     pub input: u64,
     pub output: u64,
+}
+
+impl Outcome {
+    /// A bare verdict on `event`. The intents are left out, since they may hold a secret.
+    pub fn of(event: &ConflictEvent, verdict: Verdict) -> Outcome {
+        let parent = |parent: &Parent| Parent {
+            intent: None,
+            ..parent.clone()
+        };
+        Outcome {
+            v: VERSION,
+            id: event.id.clone(),
+            repo: event.repo.clone(),
+            mr: event.mr.clone(),
+            verdict,
+            convoy: event.convoy.clone(),
+            target: parent(&event.target),
+            source: parent(&event.source),
+            hunks: Vec::new(),
+            tokens: Tokens::default(),
+            unchecked: Vec::new(),
+            warnings: Vec::new(),
+            stored: None,
+        }
+    }
 }
 
 impl Tokens {

@@ -9,6 +9,7 @@ mod exam;
 mod line_diff;
 mod logging;
 mod model_setup;
+mod output;
 mod report;
 mod service;
 mod test_command;

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 use umpire_contracts::{Candidate, DecidedBy, HunkReport, Label, Outcome, Verdict};
 
-use crate::service::lines::{name, one_line};
+use crate::output::{name, one_line};
 
 /// The most lines shown of one side of a hunk.
 const SHOWN: usize = 25;

@@ -7,7 +7,7 @@ use async_nats::HeaderMap;
 use futures::FutureExt;
 use jiff::Timestamp;
 use umpire_contracts::service::RejectionCause;
-use umpire_contracts::{Cause, ConflictEvent, Outcome, Tokens, VERSION, Verdict};
+use umpire_contracts::{Cause, ConflictEvent, Outcome, Verdict};
 
 use super::backlog::since;
 use super::lanes::{Kind, Lane, Next};
@@ -273,32 +273,7 @@ impl Job<'_> {
 
     fn escalate(&self, cause: Cause, detail: String) -> Outcome {
         let escalation = self.worker.judge.escalation(cause, detail);
-        self.outcome(Verdict::Escalation { escalation })
-    }
-
-    /// An outcome for which nothing was examined.
-    fn outcome(&self, verdict: Verdict) -> Outcome {
-        let event = &self.event;
-        // Nothing has scanned the intents for secrets.
-        let parent = |parent: &umpire_contracts::Parent| umpire_contracts::Parent {
-            intent: None,
-            ..parent.clone()
-        };
-        Outcome {
-            v: VERSION,
-            id: event.id.clone(),
-            repo: event.repo.clone(),
-            mr: event.mr.clone(),
-            verdict,
-            convoy: event.convoy.clone(),
-            target: parent(&event.target),
-            source: parent(&event.source),
-            hunks: Vec::new(),
-            tokens: Tokens::default(),
-            unchecked: Vec::new(),
-            warnings: Vec::new(),
-            stored: None,
-        }
+        Outcome::of(&self.event, Verdict::Escalation { escalation })
     }
 }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::grade::{Grade, grade};
 use crate::line_diff::{self, Passage};
-use crate::service::lines::one_line;
+use crate::output::one_line;
 
 const MOST_PASSAGES: usize = 5;
 const MOST_LINES: usize = 30;

@@ -8,8 +8,8 @@ use super::compare::Compared;
 use super::grade::Grade;
 use super::summary::percent;
 use super::{Report, Row};
+use crate::output::{name, one_line};
 use crate::report::{BAD, FAINT, GOOD, STRONG, UNSURE};
-use crate::service::lines::{name, one_line};
 
 pub(crate) fn print(report: &Report) -> io::Result<()> {
     let out = &mut anstream::stdout().lock();

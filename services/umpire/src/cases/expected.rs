@@ -14,7 +14,7 @@ use umpire_git::{ObjectId, Repository, Scratch};
 
 use super::files::Blob;
 use super::{EXPECTED, Played, Version, read_toml};
-use crate::service::lines::name;
+use crate::output::name;
 use crate::{line_diff, text_file};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -19,7 +19,7 @@ use super::files::{Blob, File, Files};
 use super::script::Answers;
 use super::{ANSWERS, Case, EVENT, EXPECTED, Expected, Player, REPOSITORY, Version};
 use crate::config::Config;
-use crate::service::lines::name;
+use crate::output::name;
 
 /// The most content that one case holds.
 const MAX_BYTES: usize = 32 << 20;

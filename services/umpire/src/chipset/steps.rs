@@ -171,7 +171,7 @@ impl Bridge {
     }
 
     fn escalate(&self, entry: &Entry, why: &Escalation, at: Timestamp) -> anyhow::Result<Stage> {
-        let cause = crate::service::lines::name(why.cause);
+        let cause = crate::output::name(why.cause);
         self.state.send(Mail {
             to: &self.mayor,
             subject: format!(

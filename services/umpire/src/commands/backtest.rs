@@ -17,7 +17,8 @@ use umpire_model::{MemoryBudget, MemoryCache};
 use crate::backtest::{Backtest, Report, Tried, html, text};
 use crate::config::Config;
 use crate::model_setup::{self, ModelFlags};
-use crate::service::{Format, lines, signals};
+use crate::output::{self, Format};
+use crate::service::signals;
 use crate::wiring;
 
 #[derive(clap::Args)]
@@ -70,7 +71,7 @@ impl Args {
         });
         match self.format {
             Format::Text => text::print(&report)?,
-            Format::Json => lines::print(&serde_json::to_string(&report)?)?,
+            Format::Json => output::print(&serde_json::to_string(&report)?)?,
         }
         written?;
         Ok(ExitCode::from(if is_complete { 0 } else { crate::FAULT }))

@@ -9,7 +9,8 @@ use umpire_contracts::VERSION;
 use umpire_model::{Account, BudgetConfig};
 
 use crate::config::Config;
-use crate::service::{Format, QueueFlags, lines};
+use crate::output::{self, Format};
+use crate::service::QueueFlags;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -62,7 +63,7 @@ impl Args {
                 overridden: false,
             });
         }
-        lines::print(&match self.format {
+        output::print(&match self.format {
             Format::Json => json!({"v": VERSION, "budgets": readings}).to_string(),
             Format::Text => table(&readings, &config.budget),
         })?;

@@ -14,7 +14,7 @@ use umpire_model::{BudgetConfig, MemoryBudget};
 use crate::config::Config;
 use crate::exam::{self, Mark, Marked};
 use crate::model_setup::{self, ModelFlags};
-use crate::service::{Format, lines};
+use crate::output::{self, Format};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -61,8 +61,8 @@ impl Args {
 
         let report = Report::new(asker.model_name(), &hunks);
         match self.format {
-            Format::Json => lines::print(&serde_json::to_string(&report)?)?,
-            Format::Text => lines::print(&report.text())?,
+            Format::Json => output::print(&serde_json::to_string(&report)?)?,
+            Format::Text => output::print(&report.text())?,
         }
         let first = |mark| hunks.iter().find(|hunk| hunk.mark == mark);
         if first(Mark::Unsafe).is_some() {
@@ -108,7 +108,7 @@ impl<'a> Report<'a> {
         let is_notable = |hunk: &&Marked| !matches!(hunk.mark, Mark::Right | Mark::Unanswered);
         let mut text: Vec<String> = self.hunks.iter().filter(is_notable).map(row).collect();
         text.extend([
-            format!("Model:      {}", lines::one_line(self.model)),
+            format!("Model:      {}", output::one_line(self.model)),
             format!(
                 "Clashes:    {} of {} caught, {} accepted",
                 clashes.right, clashes.total, clashes.r#unsafe
@@ -138,9 +138,9 @@ fn row(hunk: &Marked) -> String {
     let chose = hunk.choice.as_ref().map(|it| format!(" (chose {it})"));
     format!(
         "{:<9} {}{}: {}",
-        lines::name(hunk.mark),
+        output::name(hunk.mark),
         hunk.name,
         chose.unwrap_or_default(),
-        lines::one_line(&hunk.reason)
+        output::one_line(&hunk.reason)
     )
 }

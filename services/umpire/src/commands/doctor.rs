@@ -12,9 +12,10 @@ use umpire_model::MemoryBudget;
 
 use crate::config::Config;
 use crate::model_setup::{self, ModelFlags};
+use crate::output;
+use crate::service::QueueFlags;
 use crate::service::own_nats::{self, OwnNats};
 use crate::service::repositories::{Configured, Place, RepoFlags};
-use crate::service::{QueueFlags, lines};
 use crate::wiring;
 
 #[derive(clap::Args)]
@@ -136,7 +137,7 @@ impl Findings {
 
     fn show(&self, level: &str, part: &str, text: impl Display) {
         // With nobody reading, the exit status still tells.
-        let _ = lines::print(&lines::one_line(&format!("{level:5} {part:8} {text}")));
+        let _ = output::print(&output::one_line(&format!("{level:5} {part:8} {text}")));
     }
 }
 

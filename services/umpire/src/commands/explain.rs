@@ -11,8 +11,9 @@ use umpire_bus::{Bus, Case};
 use umpire_contracts::{Outcome, VERSION, Verdict};
 
 use crate::config::Config;
+use crate::output::{self, Format};
 use crate::report;
-use crate::service::{Format, QueueFlags, lines};
+use crate::service::QueueFlags;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -49,12 +50,12 @@ impl Args {
                     "passed_at": case.passed,
                     "failure": case.failure.map(|failure| failure.outcome),
                 });
-                lines::print(&explanation.to_string())?;
+                output::print(&explanation.to_string())?;
             }
             Format::Text => {
                 report::print(&case.verdict.outcome)?;
                 for note in notes {
-                    lines::print(&format!("  {}", report::paragraph(&note)))?;
+                    output::print(&format!("  {}", report::paragraph(&note)))?;
                 }
             }
         }

@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 
 use crate::cases::{Case, EVENT, EXPECTED, Expected, Played, Player, REPOSITORY};
 use crate::config::Config;
-use crate::service::lines::{self, one_line};
+use crate::output::{self, one_line};
 use crate::wiring;
 
 #[derive(clap::Args)]
@@ -54,13 +54,13 @@ impl Args {
             *count += 1;
             let details: Vec<String> = details.iter().map(|line| one_line(line)).collect();
             let case = one_line(&case.to_string_lossy());
-            lines::print(&format!(
+            output::print(&format!(
                 "{word:7}  {case}: {}",
                 details.join("\n         ")
             ))?;
         }
         let differing = if self.update { "updated" } else { "different" };
-        lines::print(&format!(
+        output::print(&format!(
             "{same} same, {different} {differing}, {broken} broken"
         ))?;
         Ok(match (broken, different) {

@@ -15,7 +15,8 @@ use umpire_model::MemoryBudget;
 use crate::cases::Recorder;
 use crate::config::Config;
 use crate::model_setup::{self, ModelFlags};
-use crate::service::{Format, lines, signals};
+use crate::output::{self, Format};
+use crate::service::signals;
 use crate::test_command::{TestCommand, TestFlags};
 use crate::{report, wiring};
 
@@ -93,11 +94,11 @@ impl Args {
             stopped::apply(&repository, stopped, &outcome.hunks, commit)?;
         }
         match self.format {
-            Format::Json => lines::print(&serde_json::to_string(&outcome)?)?,
+            Format::Json => output::print(&serde_json::to_string(&outcome)?)?,
             Format::Text => {
                 report::print(&outcome)?;
                 if let Some(commit) = &commit {
-                    lines::print(&self.how_to_use(&merge, commit))?;
+                    output::print(&self.how_to_use(&merge, commit))?;
                 }
             }
         }
@@ -159,7 +160,7 @@ impl Args {
                 Ok(folder) => format!("recorded {}", folder.display()),
                 Err(why) => format!("warning: not recorded: {why:#}"),
             };
-            eprintln!("{}", lines::one_line(&said));
+            eprintln!("{}", output::one_line(&said));
         }
         Ok(outcome)
     }

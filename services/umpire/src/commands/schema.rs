@@ -8,7 +8,7 @@ use anyhow::Context;
 use clap::builder::PossibleValuesParser;
 use umpire_contracts::schemas::ALL;
 
-use crate::service::lines;
+use crate::output;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -25,7 +25,7 @@ impl Args {
         for (name, schema) in ALL {
             let text = || serde_json::to_string_pretty(&schema());
             match (&self.message, &self.write) {
-                (Some(wanted), _) if wanted == name => lines::print(&text()?)?,
+                (Some(wanted), _) if wanted == name => output::print(&text()?)?,
                 (Some(_), _) => {}
                 (None, Some(folder)) => {
                     let file = folder.join(format!("{name}.schema.json"));
@@ -33,7 +33,7 @@ impl Args {
                     let written = fs::create_dir_all(folder).and_then(|()| fs::write(&file, text));
                     written.with_context(|| format!("cannot write {}", file.display()))?;
                 }
-                (None, None) => lines::print(name)?,
+                (None, None) => output::print(name)?,
             }
         }
         Ok(ExitCode::SUCCESS)

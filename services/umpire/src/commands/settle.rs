@@ -7,7 +7,8 @@ use umpire_contracts::VERSION;
 use umpire_contracts::ledger::{Row, Settle, SettledHunk};
 
 use crate::config::Config;
-use crate::service::{Format, QueueFlags, lines};
+use crate::output::{self, Format};
+use crate::service::QueueFlags;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -49,11 +50,13 @@ impl Args {
         };
         let settled = bus.ledger().await?.settle(&request).await?;
         if self.format == Format::Json {
-            lines::print(&serde_json::to_string(&settled)?)?;
+            output::print(&serde_json::to_string(&settled)?)?;
             return Ok(ExitCode::SUCCESS);
         }
         for Row { case, chose, .. } in &settled.rows {
-            lines::print(&lines::one_line(&format!("Recorded {case}: chose {chose}")))?;
+            output::print(&output::one_line(&format!(
+                "Recorded {case}: chose {chose}"
+            )))?;
         }
         Ok(ExitCode::SUCCESS)
     }

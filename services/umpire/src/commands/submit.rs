@@ -8,7 +8,8 @@ use anyhow::{Context, anyhow};
 use umpire_contracts::{ConflictEvent, Verdict};
 
 use crate::config::Config;
-use crate::service::{Format, QueueFlags, lines};
+use crate::output::{self, Format};
+use crate::service::QueueFlags;
 use crate::{report, text_file};
 
 #[derive(clap::Args)]
@@ -37,8 +38,8 @@ impl Args {
         if !self.wait {
             bus.submit(&event).await?;
             let (id, repo) = (&event.id, &event.repo);
-            lines::print(&match self.format {
-                Format::Text => lines::one_line(&format!("Submitted {id} for {repo}.")),
+            output::print(&match self.format {
+                Format::Text => output::one_line(&format!("Submitted {id} for {repo}.")),
                 Format::Json => serde_json::json!({"id": id, "repo": repo}).to_string(),
             })?;
             return Ok(ExitCode::SUCCESS);
@@ -50,7 +51,7 @@ impl Args {
             .context("no verdict came in time; is `umpire serve` running?")??;
         match self.format {
             Format::Text => report::print(&outcome)?,
-            Format::Json => lines::print(&serde_json::to_string(&outcome)?)?,
+            Format::Json => output::print(&serde_json::to_string(&outcome)?)?,
         }
         let is_candidate = matches!(outcome.verdict, Verdict::Candidate { .. });
         Ok(ExitCode::from(u8::from(!is_candidate)))

@@ -14,9 +14,10 @@ use umpire_contracts::{Candidate, Outcome, Tested, VERSION, Verdict};
 use umpire_git::{ObjectId, Temporary, Workplace};
 
 use crate::config::Config;
+use crate::output;
 use crate::service::repositories::{Configured, RepoFlags};
 use crate::service::scratch::ScratchFolder;
-use crate::service::{QueueFlags, lines, signals};
+use crate::service::{QueueFlags, signals};
 use crate::test_command::{TestCommand, TestFlags};
 
 /// The waits before each further try at a checkout.
@@ -86,7 +87,7 @@ impl Args {
         }
         let mut results = stream::select_all(lanes).take(self.count.unwrap_or(usize::MAX));
         while let Some(line) = results.next().await {
-            lines::print(&lines::one_line(&line))?;
+            output::print(&output::one_line(&line))?;
         }
         Ok(ExitCode::SUCCESS)
     }

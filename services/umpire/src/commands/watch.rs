@@ -8,7 +8,8 @@ use futures::StreamExt;
 use umpire_bus::{Published, Since, Topic};
 
 use crate::config::Config;
-use crate::service::{Format, QueueFlags, lines};
+use crate::output::{self, Format};
+use crate::service::{QueueFlags, lines};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -42,7 +43,7 @@ impl Args {
             && let Some(next) = messages.next().await
         {
             match next {
-                Ok(message) if self.wants(&message) => match lines::print(&self.line(&message)) {
+                Ok(message) if self.wants(&message) => match output::print(&self.line(&message)) {
                     Err(error) if error.kind() == ErrorKind::BrokenPipe => break,
                     printed => printed.map(|()| shown += 1)?,
                 },

@@ -18,12 +18,6 @@ use umpire_bus::{Bus, NatsConfig, Role};
 use crate::config::Config;
 use own_nats::OwnNats;
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Format {
-    Text,
-    Json,
-}
-
 /// Where the queue is.
 #[derive(clap::Args)]
 pub(crate) struct QueueFlags {

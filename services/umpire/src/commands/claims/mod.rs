@@ -10,7 +10,7 @@ use anyhow::{Context, ensure};
 use umpire_collisions::claims::{self, Layout};
 use umpire_gate::POLICY_FILE;
 
-use crate::service::Format;
+use crate::output::Format;
 use crate::text_file;
 use folder::Folder;
 use output::Findings;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use umpire_collisions::claims::{Claim, Collision, Gathered, Layout, MAX_PAIRS, Report};
 use umpire_contracts::VERSION;
 
-use crate::service::lines::one_line;
+use crate::output::one_line;
 
 pub(super) struct Findings<'a> {
     pub layout: &'a Layout,

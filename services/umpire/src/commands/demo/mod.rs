@@ -12,10 +12,11 @@ use umpire_git::Repository;
 
 use crate::config::Config;
 use crate::model_setup::ModelFlags;
+use crate::output;
 use crate::service::own_nats::OwnNats;
 use crate::service::repositories::Configured;
+use crate::service::signals;
 use crate::service::start::Running;
-use crate::service::{lines, signals};
 use story::Story;
 
 const REPO: &str = "shop";
@@ -54,19 +55,19 @@ impl Args {
     }
 
     async fn show(&self, story: &Story, console: &str, nats: &str) -> anyhow::Result<()> {
-        lines::print(&format!(
+        output::print(&format!(
             "A worker with no model is taking events from NATS at {nats}."
         ))?;
         story.conflicts().await?;
         story.settlements().await?;
         story.collision().await?;
-        lines::print(&format!("\nThe console is at {console}"))?;
+        output::print(&format!("\nThe console is at {console}"))?;
         if !self.keep.unwrap_or_else(|| std::io::stdout().is_terminal()) {
-            return Ok(lines::print(
+            return Ok(output::print(
                 "It closes now. To look at it, run this in a terminal or add --keep.",
             )?);
         }
-        lines::print(&format!(
+        output::print(&format!(
             "In another terminal, try: umpire explain mr-1 --nats {nats}\n\
              Ctrl-C ends the demo and removes its files."
         ))?;

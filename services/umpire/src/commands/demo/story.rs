@@ -9,8 +9,8 @@ use umpire_contracts::{ConflictEvent, Outcome, Parent, VERSION};
 use umpire_git::{Repository, SampleBranch};
 
 use super::{REPO, shop};
+use crate::output;
 use crate::report;
-use crate::service::lines;
 
 const HEARTBEAT: Duration = Duration::from_secs(20);
 
@@ -21,20 +21,20 @@ pub(super) struct Story {
 
 impl Story {
     pub(super) async fn conflicts(&self) -> anyhow::Result<()> {
-        lines::print(&format!(
+        output::print(&format!(
             "\"{}\" has landed on main, and merge requests conflict with it.",
             shop::MAIN.message
         ))?;
         for (mr, request) in (1..).zip(&shop::REQUESTS) {
             let SampleBranch { name, message, .. } = request;
-            lines::print(&format!("\n=== mr-{mr}, branch {name}: {message}\n"))?;
+            output::print(&format!("\n=== mr-{mr}, branch {name}: {message}\n"))?;
             report::print(&self.adjudicate(mr, request).await?)?;
         }
         Ok(())
     }
 
     pub(super) async fn settlements(&self) -> anyhow::Result<()> {
-        lines::print("\n=== The ledger: three more escalate, and a script settles them alike\n")?;
+        output::print("\n=== The ledger: three more escalate, and a script settles them alike\n")?;
         for (mr, request) in (shop::REQUESTS.len() + 1..).zip(&shop::SETTLED) {
             let settle = Settle {
                 v: VERSION,
@@ -46,14 +46,14 @@ impl Story {
                 hunks: Vec::new(),
             };
             for row in self.bus.ask::<Settled>("settle", &settle).await?.rows {
-                lines::print(&format!("{}  {}: {}", row.met_in, row.case, row.chose))?;
+                output::print(&format!("{}  {}: {}", row.met_in, row.case, row.chose))?;
             }
         }
         Ok(())
     }
 
     pub(super) async fn collision(&self) -> anyhow::Result<()> {
-        lines::print("\n=== The radar: two agents report work that is not in the queue yet\n")?;
+        output::print("\n=== The radar: two agents report work that is not in the queue yet\n")?;
         for work in &shop::UNDER_WAY {
             let [base, head] = self.repository.commits([shop::BASE.name, work.name])?;
             let report = Report {
@@ -63,9 +63,9 @@ impl Story {
                 ..heartbeat(work)
             };
             let reply: ReportReply = self.bus.ask("radar.report", &report).await?;
-            lines::print(&format!("{}: {}", reply.session.label, work.message))?;
+            output::print(&format!("{}: {}", reply.session.label, work.message))?;
             for notice in reply.notices {
-                lines::print(&format!("  is told: {notice}"))?;
+                output::print(&format!("  is told: {notice}"))?;
             }
         }
         Ok(())

@@ -13,7 +13,7 @@ use umpire_collisions::ladder::classify;
 use umpire_contracts::ladder::LadderInput;
 
 use crate::config::Config;
-use crate::service::lines;
+use crate::output;
 use crate::text_file;
 use node::Node;
 
@@ -79,12 +79,12 @@ impl Args {
             Format::Toon => {
                 let toon = toon_format::encode_default(&verdict)?;
                 toon.lines()
-                    .map(lines::one_line)
+                    .map(output::one_line)
                     .collect::<Vec<_>>()
                     .join("\n")
             }
         };
-        lines::print(&text)?;
+        output::print(&text)?;
         Ok(ExitCode::SUCCESS)
     }
 }

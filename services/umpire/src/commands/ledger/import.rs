@@ -14,7 +14,7 @@ use umpire_git::{Repository, Scratch};
 
 use super::log::Log;
 use crate::config::Config;
-use crate::service::lines;
+use crate::output;
 use crate::wiring;
 
 #[derive(clap::Args)]
@@ -67,11 +67,11 @@ impl Args {
         progress.finish_and_clear();
 
         let added = log.add(rows).await?;
-        lines::print(&format!("Merges: {total}. Rows added: {added}."))?;
+        output::print(&format!("Merges: {total}. Rows added: {added}."))?;
         if !unread.is_empty() {
             let causes =
-                (unread.iter()).map(|(cause, count)| format!("{} {count}", lines::name(cause)));
-            lines::print(&format!("Not read: {}.", causes.format(", ")))?;
+                (unread.iter()).map(|(cause, count)| format!("{} {count}", output::name(cause)));
+            output::print(&format!("Not read: {}.", causes.format(", ")))?;
         }
         Ok(())
     }

@@ -13,7 +13,8 @@ use umpire_contracts::VERSION;
 use umpire_ledger::Row;
 
 use crate::config::Config;
-use crate::service::{Format, QueueFlags, lines};
+use crate::output::{self, Format};
+use crate::service::QueueFlags;
 use log::Log;
 
 #[derive(clap::Args)]
@@ -100,7 +101,7 @@ impl Args {
         let config = Config::load(config)?;
         let log = Log::open(self.file, self.repo_name, &self.queue, &config).await?;
         match self.action {
-            Action::Add(add) => lines::print(match log.add(vec![add.row()]).await? {
+            Action::Add(add) => output::print(match log.add(vec![add.row()]).await? {
                 0 => "The ledger has this row already.",
                 _ => "Added the row.",
             })?,
@@ -136,11 +137,11 @@ impl Add {
 
 fn export(rows: &[Row], format: Export) -> anyhow::Result<()> {
     match format {
-        Export::Markdown => lines::print(umpire_ledger::markdown(rows).trim_end())?,
-        Export::Json => lines::print(&serde_json::to_string_pretty(rows)?)?,
+        Export::Markdown => output::print(umpire_ledger::markdown(rows).trim_end())?,
+        Export::Json => output::print(&serde_json::to_string_pretty(rows)?)?,
         Export::Jsonl => {
             for row in rows {
-                lines::print(&serde_json::to_string(row)?)?;
+                output::print(&serde_json::to_string(row)?)?;
             }
         }
     }

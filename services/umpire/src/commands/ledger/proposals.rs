@@ -9,8 +9,8 @@ use itertools::Itertools;
 use umpire_gate::POLICY_FILE;
 use umpire_ledger::{OCCASIONS, Precedents, Proposal, Review, Row, review};
 
-use crate::service::Format;
-use crate::service::lines::{one_line, print};
+use crate::output::Format;
+use crate::output::{one_line, print};
 
 #[derive(clap::Args)]
 pub(super) struct Promote {

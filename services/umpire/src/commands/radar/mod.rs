@@ -14,7 +14,8 @@ use umpire_contracts::VERSION;
 use umpire_contracts::radar::{Act, ActReply, Action, Collision, End, Look, ReportReply, View};
 
 use crate::config::Config;
-use crate::service::{Format, QueueFlags, lines};
+use crate::output::{self, Format};
+use crate::service::QueueFlags;
 use checkout::Checkout;
 
 #[derive(clap::Args)]
@@ -152,8 +153,10 @@ impl Args {
 
     fn print(&self, message: &impl Serialize, text: Vec<String>) -> anyhow::Result<()> {
         match self.format {
-            Format::Json => lines::print(&serde_json::to_string(message)?)?,
-            Format::Text => (text.iter()).try_for_each(|it| lines::print(&lines::one_line(it)))?,
+            Format::Json => output::print(&serde_json::to_string(message)?)?,
+            Format::Text => {
+                (text.iter()).try_for_each(|it| output::print(&output::one_line(it)))?
+            }
         }
         Ok(())
     }

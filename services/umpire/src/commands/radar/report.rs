@@ -11,7 +11,7 @@ use umpire_contracts::radar::{Dependency, Relation, Report, ReportReply};
 
 use super::checkout::Checkout;
 use crate::config::Config;
-use crate::service::lines;
+use crate::output;
 use crate::service::session_diff::Work;
 use crate::wiring;
 
@@ -98,7 +98,7 @@ impl Args {
         }
         common.print(&reply, text)?;
         for warning in &reply.warnings {
-            eprintln!("warning: {}", lines::one_line(warning));
+            eprintln!("warning: {}", output::one_line(warning));
         }
         if self.new {
             let context = || format!("cannot write {}", told_file.display());

@@ -2,7 +2,7 @@
 
 use umpire_contracts::radar::{Collision, Session, View};
 
-use crate::service::lines::name;
+use crate::output::name;
 
 pub(super) fn view(view: &View) -> Vec<String> {
     let attention = view.attention.iter().map(|it| {

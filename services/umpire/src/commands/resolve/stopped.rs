@@ -7,7 +7,7 @@ use itertools::Itertools;
 use umpire_contracts::{Cause, HunkReport};
 use umpire_git::{ObjectId, Repository, Stopped};
 
-use crate::service::lines::one_line;
+use crate::output::one_line;
 
 pub(super) fn find(repository: &Repository) -> anyhow::Result<Stopped> {
     let stopped = repository.stopped()?.context(
