@@ -8,7 +8,7 @@ use umpire_git::NewFile;
 use crate::judge::{self, ConflictedFile, Examined, Hunk, Segment};
 use crate::merging::fit_to_show;
 use crate::stop::Stop;
-use crate::{Confirm, Settings};
+use crate::{Confirm, Settings, parallel};
 
 pub(crate) struct Docket {
     files: Vec<(ConflictedFile, Examined)>,
@@ -40,21 +40,23 @@ impl Docket {
         let segments = files.iter().flat_map(|file| &file.segments);
         let hunks = segments.filter(|segment| matches!(segment, Segment::Conflict(_)));
         Stop::past_limit("hunks", hunks.count(), settings.limits.hunks)?;
-        let mut docket = Docket {
-            files: Vec::new(),
-            decisions: Vec::new(),
-        };
-        for file in files {
-            let examined = judge::examine(&file, settings.limits.syntax())
+        let examined = parallel::try_map(&files, |file| {
+            let examined = judge::examine(file, settings.limits.syntax())
                 .map_err(|error| Stop::from(error).about(&file.path))?;
             for hunk in &examined.hunks {
                 for side in hunk.sides.each_ref().into_array() {
                     fit_to_show(&file.path, &[&hunk.before[..], side, &hunk.after].concat())?;
                 }
             }
-            docket.decisions.push(vec![None; examined.hunks.len()]);
-            docket.files.push((file, examined));
-        }
+            Ok::<_, Stop>(examined)
+        })?;
+        let mut docket = Docket {
+            decisions: examined
+                .iter()
+                .map(|file| vec![None; file.hunks.len()])
+                .collect(),
+            files: files.into_iter().zip(examined).collect(),
+        };
         for place in docket.undecided() {
             if let Some(decided) = for_free(docket.at(place).1, settings.judge.confirm) {
                 docket.decide(place, decided);

@@ -10,6 +10,7 @@ mod docket;
 mod driver;
 pub mod judge;
 mod merging;
+mod parallel;
 pub mod past;
 pub mod policy;
 mod precedents;

@@ -4,7 +4,7 @@ use bstr::{BStr, BString};
 use umpire_contracts::Side;
 
 /// Reads a merge's trees. It never gives a gated file's content.
-pub trait Trees {
+pub trait Trees: Sync {
     /// What a side changed since the base, apart from gated paths.
     fn changes(&self, side: Side) -> &[Change];
 

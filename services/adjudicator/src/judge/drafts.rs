@@ -11,9 +11,12 @@ use umpire_syntax::{Limits, ParseError};
 use super::ConflictedFile;
 use super::diff::changes;
 use super::layout::{Filled, Layout};
+use crate::parallel;
 
 /// How many drafts are remembered: the two orders of keeping both.
 const REMEMBERED: usize = 2;
+/// In bytes.
+const WORTH_A_THREAD: usize = 20_000;
 
 pub(super) struct Drafts {
     pub layout: Layout,
@@ -49,9 +52,14 @@ impl Drafts {
                 hunks: filled.hunks,
             })
         };
+        let (base, source) = if outline.text().len() < WORTH_A_THREAD {
+            (revised(base), revised(source))
+        } else {
+            parallel::join(|| revised(base), || revised(source))
+        };
         let sides = Sides {
-            base: revised(base)?,
-            source: revised(source)?,
+            base: base?,
+            source: source?,
             target: Draft {
                 outline,
                 hunks: target.hunks,

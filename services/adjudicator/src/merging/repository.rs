@@ -19,7 +19,7 @@ use crate::judge::ConflictedFile;
 use crate::policy::{Policy, PolicyError};
 use crate::stop::Stop;
 use crate::trees::{Change, ChangeKind, TreeError, Trees, Version};
-use crate::{Delivery, Limits, Request, Settings};
+use crate::{Delivery, Limits, Request, Settings, parallel};
 
 const MOST_SUBJECTS: usize = 3;
 const MOST_VERSIONS: usize = 20;
@@ -164,6 +164,20 @@ impl RepositoryMerge {
         })
     }
 
+    /// Step 8, with these files resolved.
+    fn check(&self, resolved: &[NewFile]) -> Result<(), Stop> {
+        let (target, source) =
+            parallel::join(|| self.changed(Side::Target), || self.changed(Side::Source));
+        let trees = Resolved {
+            merge: self,
+            files: resolved,
+            target_changes: &target?.paired,
+            source_changes: &source?.paired,
+        };
+        self.no_binary_merged()?;
+        check_whole_tree(&trees, self.policy.claims.as_ref(), &self.limits)
+    }
+
     /// Git merges a file that is marked as binary by line here, where the queue's git would not.
     fn no_binary_merged(&self) -> Result<(), Stop> {
         let by_source: HashMap<_, _> = (self.source_changes.iter())
@@ -275,18 +289,13 @@ impl Merging for RepositoryMerge {
 
     fn conclude(&self, resolved: Vec<NewFile>) -> Result<Candidate, Stop> {
         let Sides { target, source, .. } = &self.commits;
-        self.no_binary_merged()?;
-        let trees = Resolved {
-            merge: self,
-            files: &resolved,
-            target_changes: &self.changed(Side::Target)?.paired,
-            source_changes: &self.changed(Side::Source)?.paired,
-        };
-        check_whole_tree(&trees, self.policy.claims.as_ref(), &self.limits)?;
-
-        let made = self
-            .scratch
-            .commit(&self.merged, &resolved, target, source)?;
+        // The commit stays in the scratch repository unless the checks pass.
+        let (checked, made) = parallel::join(
+            || self.check(&resolved),
+            || self.scratch.commit(&self.merged, &resolved, target, source),
+        );
+        checked?;
+        let made = made?;
         let bundle = match self.delivery {
             Delivery::Bundle => Some(Bundle {
                 reference: CANDIDATE_REF.to_owned(),

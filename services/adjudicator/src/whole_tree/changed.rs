@@ -1,9 +1,9 @@
 //! A file that a side changed, with each version read and parsed only when asked for.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use bstr::{BString, ByteSlice};
+use once_cell::sync::OnceCell;
 use umpire_collisions::names::{self, File};
 use umpire_contracts::Side;
 use umpire_syntax::{Language, Limits};
@@ -106,7 +106,7 @@ impl<'a> Changed<'a> {
     /// Empty where the file does not exist, and `None` where it may not be read.
     pub(super) fn text(&self, version: Version) -> Result<Option<&[u8]>, TreeError> {
         let version = self.stand_in(version);
-        let text = cached(&self.texts[version as usize], || match self.path(version) {
+        let text = self.texts[version as usize].get_or_try_init(|| match self.path(version) {
             Some(path) => self.trees.read(version, path.as_bstr()),
             None => Ok(Some(Vec::new())),
         })?;
@@ -115,12 +115,19 @@ impl<'a> Changed<'a> {
 
     pub(super) fn parsed(&self, version: Version) -> Result<Option<&File>, TreeError> {
         let version = self.stand_in(version);
-        let file = cached(&self.parsed[version as usize], || {
+        let file = self.parsed[version as usize].get_or_try_init(|| -> Result<_, TreeError> {
             let (Some(path), Some(text)) = (self.path(version), self.text(version)?) else {
                 return Ok(None);
             };
             let path = path.to_str_lossy();
-            let earlier = self.parsed.iter().find_map(|cell| cell.get()?.as_ref());
+            // Always from the same version, since a parse of broken code depends on where it starts.
+            let is_first =
+                version == self.stand_in(Version::Merged) || self.path(Version::Merged).is_none();
+            let earlier = if is_first {
+                None
+            } else {
+                self.parsed(Version::Merged)?
+            };
             Ok(match earlier {
                 Some(earlier) => earlier.revised(&path, text)?,
                 None => File::parse(&path, text, self.limits)?,
@@ -131,7 +138,7 @@ impl<'a> Changed<'a> {
 
     /// What `side` brings to the file: the difference from the other parent to the merge.
     pub(super) fn edit(&self, side: Side) -> Result<Option<&Edit>, TreeError> {
-        let edit = cached(&self.edits[side as usize], || {
+        let edit = self.edits[side as usize].get_or_try_init(|| -> Result<_, TreeError> {
             if !self.is_changed_by(side) {
                 return Ok(None);
             }
@@ -152,15 +159,4 @@ impl<'a> Changed<'a> {
             _ => version,
         }
     }
-}
-
-fn cached<T>(
-    cell: &OnceCell<T>,
-    make: impl FnOnce() -> Result<T, TreeError>,
-) -> Result<&T, TreeError> {
-    if let Some(value) = cell.get() {
-        return Ok(value);
-    }
-    let value = make()?;
-    Ok(cell.get_or_init(|| value))
 }

@@ -12,6 +12,7 @@ mod uses;
 use umpire_contracts::Side;
 use umpire_syntax::Limits;
 
+use crate::parallel;
 use crate::trees::{Finding, TreeError, Trees};
 use changed::Changed;
 
@@ -20,10 +21,12 @@ type Checked = Result<Option<Finding>, TreeError>;
 /// The first name that the merge defines twice, or uses in a way that no longer holds.
 pub fn check(trees: &dyn Trees, limits: Limits) -> Checked {
     let files = Changed::all(trees, limits);
-    for file in files.iter().filter(|file| file.is_changed_by_both()) {
-        if let Some(finding) = in_one_file(file, &files)? {
-            return Ok(Some(finding));
-        }
+    let shared: Vec<_> = files
+        .iter()
+        .filter(|file| file.is_changed_by_both())
+        .collect();
+    if let Some(finding) = first_in_parallel(&shared, |file| in_one_file(file, &files))? {
+        return Ok(Some(finding));
     }
     if let Some(finding) = duplicates::in_one_package(&files)? {
         return Ok(Some(finding));
@@ -44,6 +47,12 @@ fn in_one_file(file: &Changed<'_>, files: &[Changed<'_>]) -> Checked {
 fn first<T>(items: impl IntoIterator<Item = T>, check: impl FnMut(T) -> Checked) -> Checked {
     let mut results = items.into_iter().map(check);
     results.find_map(Result::transpose).transpose()
+}
+
+/// The same result as [`first`], for checks that may each parse a file.
+fn first_in_parallel<T: Sync>(items: &[T], check: impl Fn(&T) -> Checked + Sync) -> Checked {
+    let stops = |item: &T| check(item).transpose().map_or(Ok(()), Err);
+    parallel::try_map(items, stops).err().transpose()
 }
 
 fn finding(detail: String, files: &[&Changed<'_>]) -> Finding {

@@ -12,7 +12,7 @@ use umpire_syntax::symbols::{Definition, Imported, Kind, Owner};
 use super::bindings::is_unread;
 use super::changed::Changed;
 use super::duplicates::is_always_built;
-use super::{Checked, finding, first};
+use super::{Checked, finding, first, first_in_parallel};
 use crate::trees::{TreeError, Version};
 
 /// The files in which one side's added lines have each name.
@@ -35,7 +35,8 @@ pub(super) fn broken(files: &[Changed<'_>], user: Side) -> Checked {
             mentions.entry((family, name)).or_default().push(file);
         }
     }
-    first(code(), |(home, family)| {
+    let homes = code().filter(|(home, _)| home.is_changed_by(user.other()));
+    first_in_parallel(&homes.collect_vec(), |&(home, family)| {
         let Some(edit) = home.edit(user.other())? else {
             return Ok(None);
         };
