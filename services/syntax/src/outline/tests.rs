@@ -92,6 +92,7 @@ fn parts_are_named_in_every_language() {
                 "Key B",
                 "Member A",
                 "Member B",
+                "Member package",
             ],
         ),
         (
