@@ -52,11 +52,7 @@ impl Drafts {
                 hunks: filled.hunks,
             })
         };
-        let (base, source) = if outline.text().len() < WORTH_A_THREAD {
-            (revised(base), revised(source))
-        } else {
-            parallel::join(|| revised(base), || revised(source))
-        };
+        let (base, source) = both(&outline, || revised(base), || revised(source));
         let sides = Sides {
             base: base?,
             source: source?,
@@ -171,6 +167,19 @@ impl Drafts {
                 (!path.is_empty()).then(|| path[path.len().saturating_sub(2)..].join(" > "))
             })
             .collect()
+    }
+}
+
+/// Does two jobs on a file, at once if it is large.
+pub(super) fn both<A, B: Send>(
+    file: &Outline,
+    one: impl FnOnce() -> A,
+    other: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if file.text().len() < WORTH_A_THREAD {
+        (one(), other())
+    } else {
+        parallel::join(one, other)
     }
 }
 

@@ -85,8 +85,12 @@ pub struct Veto(pub String);
 pub fn examine(file: &ConflictedFile, limits: Limits) -> Result<Examined, ParseError> {
     let layout = line_ends::reconcile(Layout::new(&file.segments), &file.blobs);
     let (drafts, mut offers) = options::build(file, layout, limits)?;
-    vetoes::strike(&drafts, &mut offers)?;
-    let places = drafts.lines_in_target().into_iter().zip(drafts.symbols());
+    let (struck, places) = drafts::both(
+        &drafts.sides.target.outline,
+        || vetoes::strike(&drafts, &mut offers),
+        || drafts.lines_in_target().into_iter().zip(drafts.symbols()),
+    );
+    struck?;
     let hunks =
         offers
             .into_iter()

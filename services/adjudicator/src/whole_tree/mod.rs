@@ -21,27 +21,38 @@ type Checked = Result<Option<Finding>, TreeError>;
 /// The first name that the merge defines twice, or uses in a way that no longer holds.
 pub fn check(trees: &dyn Trees, limits: Limits) -> Checked {
     let files = Changed::all(trees, limits);
-    let shared: Vec<_> = files
-        .iter()
-        .filter(|file| file.is_changed_by_both())
-        .collect();
-    if let Some(finding) = first_in_parallel(&shared, |file| in_one_file(file, &files))? {
-        return Ok(Some(finding));
+    let in_file = |file| {
+        let lost = Side::BOTH.map(|user| Check::Bindings(file, user));
+        [Check::Siblings(file), Check::Imports(file)]
+            .into_iter()
+            .chain(lost)
+    };
+    let shared = files.iter().filter(|file| file.is_changed_by_both());
+    let checks = shared
+        .flat_map(in_file)
+        .chain([Check::Package])
+        .chain(Side::BOTH.map(Check::Uses));
+    let run = |check: &Check<'_, '_>| match *check {
+        Check::Siblings(file) => duplicates::among_siblings(file),
+        Check::Imports(file) => bindings::unused_import(file),
+        Check::Bindings(file, user) => bindings::lost(file, &files, user),
+        Check::Package => duplicates::in_one_package(&files),
+        Check::Uses(user) => uses::broken(&files, user),
+    };
+    let checks: Vec<_> = checks.collect();
+    match files.len() {
+        0 | 1 => first(&checks, run),
+        _ => first_in_parallel(&checks, run),
     }
-    if let Some(finding) = duplicates::in_one_package(&files)? {
-        return Ok(Some(finding));
-    }
-    first(Side::BOTH, |user| uses::broken(&files, user))
 }
 
-fn in_one_file(file: &Changed<'_>, files: &[Changed<'_>]) -> Checked {
-    if let Some(finding) = duplicates::among_siblings(file)? {
-        return Ok(Some(finding));
-    }
-    if let Some(finding) = bindings::unused_import(file)? {
-        return Ok(Some(finding));
-    }
-    first(Side::BOTH, |user| bindings::lost(file, files, user))
+/// Where there is a side, it is the one whose new uses are followed.
+enum Check<'f, 'a> {
+    Siblings(&'f Changed<'a>),
+    Imports(&'f Changed<'a>),
+    Bindings(&'f Changed<'a>, Side),
+    Package,
+    Uses(Side),
 }
 
 fn first<T>(items: impl IntoIterator<Item = T>, check: impl FnMut(T) -> Checked) -> Checked {
