@@ -65,7 +65,7 @@ impl Bus {
         let subject = self.subjects().named(rest);
         let requests = self.client().queue_subscribe(subject, "umpire".to_owned());
         let requests = requests.await.map_err(Error::unavailable)?;
-        self.client().flush().await.map_err(Error::unavailable)?;
+        self.round_trip().await;
         let bus = self.clone();
         Ok(async move {
             let requests = requests.take_until(stop.cancelled());
@@ -107,6 +107,15 @@ impl Bus {
             400 => Error::Invalid(error),
             _ => Error::Unavailable(error),
         })
+    }
+
+    /// Waits until the server has acted on all that was sent before.
+    ///
+    /// The client's `flush` only writes to the socket. A server reads a connection in order, so
+    /// any reply will do, an error too; this is a request that a worker's account may make.
+    async fn round_trip(&self) {
+        let events = self.subjects().stream("events");
+        let _ = self.jetstream().get_stream(events).await;
     }
 
     fn encode_reply(&self, reply: &impl Serialize) -> Result<Vec<u8>, Refusal> {

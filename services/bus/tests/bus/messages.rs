@@ -1,9 +1,12 @@
+use std::time::Duration;
+
 use futures::TryStreamExt;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 use umpire_bus::{Error, Refusal, Topic};
 use umpire_contracts::Tested;
 use umpire_testkit::nats::{Nats, soon};
+use umpire_testkit::relay::Relay;
 
 use crate::connect;
 
@@ -29,6 +32,24 @@ async fn a_request_gets_a_reply_or_the_reason_why_not() {
     assert_eq!(refused.unwrap_err().to_string(), "it failed");
     let unreadable = ask(json!({"v": 1, "passed": true})).await.unwrap_err();
     assert!(unreadable.to_string().starts_with("missing field `id`"));
+}
+
+#[tokio::test]
+async fn a_worker_is_not_ready_for_requests_until_the_server_confirms_it() {
+    let nats = Nats::start();
+    let relay = Relay::until(&nats.url(), "SUB umpire.echo".to_owned()).await;
+    let bus = connect(relay.url().to_owned()).await;
+    let echo = |tested: Tested| async move { Ok(tested.id) };
+    let silence = async {
+        let _open = relay.cut().await;
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    };
+    let ready = tokio::select! {
+        biased;
+        _ = bus.answer("echo", CancellationToken::new(), echo) => true,
+        () = silence => false,
+    };
+    assert!(!ready, "it did not wait to hear from the server");
 }
 
 #[tokio::test]
