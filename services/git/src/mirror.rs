@@ -22,6 +22,17 @@ pub struct Mirror {
     url: String,
 }
 
+/// A mirror's lock file, unlocked when dropped. Closing it is not enough: a child that another
+/// thread is starting shares the open file, and so the lock, until it runs its program.
+struct Turn(File);
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        // Should this fail, the lock still ends with the last copy of the file.
+        let _ = self.0.unlock();
+    }
+}
+
 impl Mirror {
     /// The mirror of `url` in the folder `mirrors`. Nothing is fetched yet.
     pub fn new(mirrors: &Path, url: &str) -> Result<Mirror> {
@@ -77,7 +88,8 @@ impl Mirror {
             };
             if let Ok(lock) = File::open(home.path().join(LOCK))
                 && lock.try_lock().is_ok()
-                && is_stale(&lock)
+                && let turn = Turn(lock)
+                && is_stale(&turn.0)
                 && let Err(error) = fs::remove_dir_all(home.path())
             {
                 tracing::warn!(%error, "cannot remove an unused mirror");
@@ -94,7 +106,7 @@ impl Mirror {
             .then_some(clone)
     }
 
-    fn lock(&self) -> Result<File> {
+    fn lock(&self) -> Result<Turn> {
         // The clone holds gated files too.
         DirBuilder::new()
             .recursive(true)
@@ -102,8 +114,9 @@ impl Mirror {
             .create(&self.home)?;
         let lock = File::create(self.home.join(LOCK))?;
         lock.lock()?;
-        lock.set_modified(SystemTime::now())?;
-        Ok(lock)
+        let turn = Turn(lock);
+        turn.0.set_modified(SystemTime::now())?;
+        Ok(turn)
     }
 
     /// Clones under another name first, so that a crash leaves no half of a mirror in use.
@@ -212,6 +225,21 @@ mod tests {
         let lock = File::create(mirror.home.join(LOCK)).unwrap();
         lock.set_modified(SystemTime::now() - FORGET_AFTER * 2)
             .unwrap();
+        Mirror::sweep(mirrors.path());
+        assert!(!mirror.home.exists());
+    }
+
+    #[test]
+    fn a_mirror_is_kept_during_a_turn_and_no_longer_though_a_child_shares_the_file() {
+        let mirrors = tempfile::tempdir().unwrap();
+        let mirror = Mirror::new(mirrors.path(), "never-fetched").unwrap();
+        let turn = mirror.lock().unwrap();
+        let inherited = turn.0.try_clone().unwrap();
+        let long_ago = SystemTime::now() - FORGET_AFTER * 2;
+        inherited.set_modified(long_ago).unwrap();
+        Mirror::sweep(mirrors.path());
+        assert!(mirror.home.exists());
+        drop(turn);
         Mirror::sweep(mirrors.path());
         assert!(!mirror.home.exists());
     }
