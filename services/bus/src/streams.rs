@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use async_nats::jetstream::ErrorCode;
 use async_nats::jetstream::stream::{Config, RetentionPolicy};
+use async_nats::jetstream::{self, ErrorCode};
 use serde_json::{Value, json};
 
 use crate::tail::Stored;
@@ -56,17 +56,9 @@ impl Bus {
         let name = &wanted.name;
         let wanted = serde_json::to_value(wanted)?;
         self.retry(&format!("set up the stream {name}"), || async {
-            let found = self
-                .api::<Value>(&format!("STREAM.INFO.{name}"), &Value::Null)
-                .await?;
-            let info = match found {
+            let info = match self.stream_info(name).await? {
                 Err(error) if error.error_code() == ErrorCode::STREAM_NOT_FOUND => {
-                    match self.api(&format!("STREAM.CREATE.{name}"), &wanted).await? {
-                        Err(error) if error.error_code() == ErrorCode::STREAM_NAME_EXIST => {
-                            return Err(Error::unavailable("another worker is creating it"));
-                        }
-                        created => created?,
-                    }
+                    self.create_stream(name, &wanted).await?
                 }
                 found => found?,
             };
@@ -82,6 +74,22 @@ impl Bus {
             .api::<Value>(&format!("STREAM.MSG.DELETE.{stream}"), &request)
             .await?;
         Ok(())
+    }
+
+    async fn stream_info(&self, name: &str) -> Result<Result<Value, jetstream::Error>> {
+        self.api(&format!("STREAM.INFO.{name}"), &Value::Null).await
+    }
+
+    /// The stream's description, whether this worker or another one made it.
+    async fn create_stream(&self, name: &str, wanted: &Value) -> Result<Value> {
+        match self.api(&format!("STREAM.CREATE.{name}"), wanted).await? {
+            Ok(info) => Ok(info),
+            Err(error) if error.error_code() == ErrorCode::STREAM_NAME_EXIST => {
+                Err(Error::unavailable("another worker is creating it"))
+            }
+            // The loser of a close race is told that its subjects overlap the winner's.
+            Err(refusal) => Ok(self.stream_info(name).await?.map_err(|_| refusal)?),
+        }
     }
 
     /// Works on the server's JSON, so that settings which this client does not know survive.

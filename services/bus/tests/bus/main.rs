@@ -4,6 +4,7 @@ mod budget;
 mod messages;
 mod queue;
 mod store;
+mod streams;
 mod worker;
 
 use umpire_bus::{Bus, NatsConfig, Role};
