@@ -1,43 +1,13 @@
-//! Umpire's streams, delivery and shared state on NATS JetStream.
+//! Umpire's queue and its worker, for programs that embed them. Everything starts from a [`Bus`].
 //!
-//! Everything starts from a [`Bus`]. It uses only what nats-server 2.9 and current servers both
-//! offer, and rides out a restart or an election by retrying.
+//! The code is in `umpire-jetstream`, and in `umpire-worker`, which is built on that.
 
-mod answers;
-mod budget;
-mod config;
-mod connection;
-mod decode;
-mod delivery;
-mod error;
-mod examine;
-mod inbox;
-mod ledger;
-mod objects;
-mod outbox;
-mod radar;
-mod request;
-mod store;
-mod streams;
-mod subjects;
-mod tail;
-mod verdicts;
-mod worker;
+mod compat;
 
-pub use answers::SharedCache;
-pub use budget::{Reading, SharedBudget};
-pub use config::NatsConfig;
-pub use connection::{Bus, Role};
-pub use decode::{decode, decode_unversioned};
-pub use delivery::{Delivery, Subscription};
-pub use error::{Error, Result};
-pub use examine::Symptom;
-pub use ledger::{Ledger, Written};
-pub use outbox::Published;
-pub use radar::{Radar, RadarConfig};
-pub use request::Refusal;
-pub use store::{Bucket, Change, Edit, Entry, Key, Store, WhenFull};
-pub use subjects::{Subjects, Topic, check_repo_name};
-pub use tail::Since;
-pub use verdicts::{Case, Recorded, Verdicts};
-pub use worker::{Backlog, Judge, Observer, Past, Waiting, Worker, WorkerConfig};
+pub use compat::{Judge, Observer, Past, Worker, WorkerConfig};
+pub use umpire_jetstream::{
+    Backlog, Bucket, Bus, Case, Change, Delivery, Edit, Entry, Error, Key, Ledger, NatsConfig,
+    Published, Radar, RadarConfig, Reading, Recorded, Refusal, Result, Role, SharedBudget,
+    SharedCache, Since, Store, Subjects, Subscription, Symptom, Topic, Verdicts, Waiting, WhenFull,
+    Written, check_repo_name, decode, decode_unversioned,
+};

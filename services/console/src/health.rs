@@ -10,7 +10,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use axum::routing::get;
 use tokio_util::sync::CancellationToken;
-use umpire_bus::{Backlog, Bus};
+use umpire_jetstream::{Backlog, Bus};
 
 use crate::Metrics;
 

@@ -10,9 +10,10 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
 use serde::Serialize;
-use umpire_bus::{Backlog, Observer, Topic};
 use umpire_contracts::service::RejectionCause;
 use umpire_contracts::{Cause, Outcome, Verdict};
+use umpire_jetstream::{Backlog, Topic};
+use umpire_worker::Observer;
 
 type Labels = Vec<(&'static str, String)>;
 

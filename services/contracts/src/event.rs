@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::VERSION;
+
 /// A merge request that the queue could not merge, on `umpire.conflicted.<repo>`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ConflictEvent {
@@ -68,4 +70,22 @@ pub struct Tested {
     pub commit: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
+}
+
+impl ConflictEvent {
+    /// A conflict that no queue sent, with neither sides nor files yet.
+    pub fn bare(repo: &str, id: &str) -> ConflictEvent {
+        ConflictEvent {
+            v: VERSION,
+            id: id.to_owned(),
+            repo: repo.to_owned(),
+            mr: id.to_owned(),
+            status: "conflicted".to_owned(),
+            convoy: None,
+            target: Parent::default(),
+            source: Parent::default(),
+            files: None,
+            changed_paths: None,
+        }
+    }
 }

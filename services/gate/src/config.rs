@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::POLICY_FILE;
+/// A repository's own settings, at its root.
+pub const POLICY_FILE: &str = ".umpire.toml";
 
 const DEFAULTS: &[&str] = &[
     POLICY_FILE,

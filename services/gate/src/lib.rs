@@ -4,6 +4,6 @@ mod config;
 mod paths;
 mod secrets;
 
-pub use config::GateConfig;
-pub use paths::{BadPattern, Gate, POLICY_FILE, Pass};
+pub use config::{GateConfig, POLICY_FILE};
+pub use paths::{BadPattern, Gate, Pass};
 pub use secrets::{marked_never_surface, sensitive};

@@ -7,10 +7,7 @@ use std::sync::Arc;
 use bstr::{BStr, BString, ByteSlice};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
-use crate::GateConfig;
-
-/// A repository's own settings, at its root.
-pub const POLICY_FILE: &str = ".umpire.toml";
+use crate::{GateConfig, POLICY_FILE};
 
 /// Protected paths. A pattern matches at any depth unless it starts with `/`, in any letter case,
 /// and covers all that is under a folder that it matches.

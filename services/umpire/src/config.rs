@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use toml::{Table, Value};
-
-use crate::text_file;
+use umpire_text::text_file;
+use umpire_text::toml_text::{self, explain, unknown_word};
 
 const PREFIX: &str = "UMPIRE_";
 /// Stands between a section and a key in a variable's name.
@@ -21,13 +20,13 @@ pub(crate) struct Config {
     pub(crate) state_dir: Option<PathBuf>,
     /// Where `serve` saves each merge as a case for `replay`.
     pub(crate) record_dir: Option<PathBuf>,
-    pub(crate) repos: std::collections::BTreeMap<String, crate::wiring::RepoConfig>,
+    pub(crate) repos: std::collections::BTreeMap<String, RepoConfig>,
     pub(crate) gate: umpire_gate::GateConfig,
     pub(crate) judge: umpire_adjudicator::JudgeConfig,
     pub(crate) limits: umpire_adjudicator::Limits,
-    pub(crate) nats: umpire_bus::NatsConfig,
-    pub(crate) worker: umpire_bus::WorkerConfig,
-    pub(crate) radar: umpire_bus::RadarConfig,
+    pub(crate) nats: umpire_jetstream::NatsConfig,
+    pub(crate) worker: umpire_worker::WorkerConfig,
+    pub(crate) radar: umpire_jetstream::RadarConfig,
     pub(crate) console: umpire_console::ConsoleConfig,
     pub(crate) model: umpire_model::ModelConfig,
     /// A model that must agree before a hunk is accepted.
@@ -37,6 +36,27 @@ pub(crate) struct Config {
     /// The folder of the file that was read.
     #[serde(skip)]
     folder: PathBuf,
+}
+
+/// A `[repos.NAME]` section.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct RepoConfig {
+    /// A repository on this machine.
+    pub(crate) path: Option<PathBuf>,
+    /// A repository to mirror.
+    pub(crate) url: Option<String>,
+    pub(crate) gate: RepoGate,
+}
+
+/// How one repository's gate differs from `[gate]`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct RepoGate {
+    /// Replaces `gate.protect`.
+    pub(crate) protect: Option<Vec<String>>,
+    /// Added to `gate.also_protect`.
+    pub(crate) also_protect: Vec<String>,
 }
 
 /// The `[prompts]` section.
@@ -76,8 +96,8 @@ impl Config {
         variables: impl Iterator<Item = (String, String)>,
     ) -> anyhow::Result<Config> {
         let text = &with_usual_case(text);
-        let mut config: Config = parse_toml(text, origin)?;
-        let mut table: Table = parse_toml(text, origin)?;
+        let mut config: Config = toml_text::parse(text, origin)?;
+        let mut table: Table = toml_text::parse(text, origin)?;
         let mut variables: Vec<_> = variables.collect();
         variables.sort();
         for (name, value) in variables {
@@ -91,22 +111,6 @@ impl Config {
         }
         Ok(config)
     }
-}
-
-/// Reads TOML. An error names `origin`, the line and the key, and suggests a misspelt key's fix.
-pub(crate) fn parse_toml<T: DeserializeOwned>(text: &str, origin: &str) -> anyhow::Result<T> {
-    let place = |error: &toml::de::Error| match error.span() {
-        Some(span) => {
-            let before = text.bytes().take(span.start);
-            let line = before.filter(|&byte| byte == b'\n').count() + 1;
-            format!("{origin}, line {line}")
-        }
-        None => origin.to_owned(),
-    };
-    let document = toml::Deserializer::parse(text)
-        .map_err(|error| anyhow!("{}: {}", place(&error), error.message()))?;
-    serde_path_to_error::deserialize(document)
-        .map_err(|error| anyhow!("{}: {}", place(error.inner()), explain(&error)))
 }
 
 /// Puts a key or a choice in small letters where only its capitals make it unknown. The names of
@@ -164,41 +168,6 @@ fn set(table: &mut Table, key: &str, value: Value) -> anyhow::Result<()> {
         Value::Table(section) => set(section, rest, value),
         _ => bail!("`{spelt}` is not a section"),
     }
-}
-
-fn explain(error: &serde_path_to_error::Error<toml::de::Error>) -> String {
-    let message = error.inner().message();
-    let key = error.path();
-    let Some((unknown, known)) = unknown_word(message) else {
-        return format!("`{key}`: {message}");
-    };
-    let problem = if message.starts_with("unknown field") {
-        format!("unknown key `{key}`")
-    } else {
-        format!("`{key}` cannot be `{unknown}`")
-    };
-    match nearest(unknown, &known) {
-        Some(word) => format!("{problem}; did you mean `{word}`?"),
-        None => format!("{problem}; expected one of: {}", known.join(", ")),
-    }
-}
-
-/// The key or choice that serde did not know, and those that it does. Each is in backticks.
-fn unknown_word(message: &str) -> Option<(&str, Vec<&str>)> {
-    let is_unknown = message.starts_with("unknown field") || message.starts_with("unknown variant");
-    let mut words = message.split('`').skip(1).step_by(2);
-    Some((words.next().filter(|_| is_unknown)?, words.collect()))
-}
-
-fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
-    const SIMILAR: f64 = 0.8;
-    let word = word.to_lowercase();
-    known
-        .iter()
-        .map(|&name| (strsim::jaro_winkler(&word, name), name))
-        .filter(|(score, _)| *score >= SIMILAR)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, name)| name)
 }
 
 #[cfg(test)]
@@ -288,7 +257,7 @@ mod tests {
         let mut sections = vec![(String::new(), &all)];
         while let Some((path, section)) = sections.pop() {
             // The error for an unknown key lists the known ones. A map takes any key.
-            let error = parse_toml::<Config>(&format!("{path}0 = 0"), "").err();
+            let error = toml_text::parse::<Config>(&format!("{path}0 = 0"), "").err();
             let error = error.map(|it| it.to_string()).unwrap_or_default();
             if let Some((_, known)) = error.split_once("expected one of: ") {
                 for key in known.split(", ") {

@@ -1,29 +1,22 @@
 //! The `umpire` command: arguments, configuration, output and wiring.
 
-mod backtest;
-mod cases;
-mod chipset;
 mod commands;
 mod config;
-mod exam;
-mod line_diff;
 mod logging;
 mod model_setup;
 mod output;
 mod report;
 mod service;
 mod test_command;
-mod text_file;
 mod wiring;
 
 use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
-/// The exit status of a fault, as against a verdict.
-const FAULT: u8 = 2;
+use output::FAULT;
 
 /// Decides whether a merge conflict is real, and proposes a candidate when it is not.
 #[derive(Parser)]
@@ -40,7 +33,7 @@ struct Cli {
 async fn main() -> ExitCode {
     let cli = Cli::parse();
     cli.command
-        .run(cli.config.as_deref())
+        .run(cli.config.as_deref(), Cli::command)
         .await
         .unwrap_or_else(|error| {
             if !is_closed_output(&error) {

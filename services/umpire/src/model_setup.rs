@@ -7,9 +7,9 @@ use std::sync::Arc;
 use anyhow::{Context, bail};
 use umpire_adjudicator::ask::{Asker, Prompts};
 use umpire_model::{Answers, Budget, Cache, Client, Model, ModelConfig, Provider, Recorded};
+use umpire_text::text_file;
 
 use crate::config::Config;
-use crate::text_file;
 
 /// The built-in prompt files: the instructions, then the template.
 const PROMPTS: [(&str, &str); 2] = [

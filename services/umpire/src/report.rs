@@ -2,20 +2,14 @@
 
 use std::io::{self, Write};
 
-use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 use umpire_contracts::{Candidate, DecidedBy, HunkReport, Label, Outcome, Verdict};
+use umpire_text::shown::{BAD, FAINT, GOOD, STRONG, UNSURE};
 
 use crate::output::{name, one_line};
 
 /// The most lines shown of one side of a hunk.
 const SHOWN: usize = 25;
-
-pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
-pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
-pub(crate) const UNSURE: Style = AnsiColor::Yellow.on_default().bold();
-pub(crate) const STRONG: Style = Style::new().bold();
-pub(crate) const FAINT: Style = Style::new().dimmed();
 
 /// Prints each hunk and then the verdict, in colour only on a terminal.
 pub(crate) fn print(outcome: &Outcome) -> io::Result<()> {

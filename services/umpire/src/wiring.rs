@@ -1,35 +1,15 @@
 //! Builds the adjudicator's settings from the configuration.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Context;
-use serde::Deserialize;
-use umpire_adjudicator::Settings;
-use umpire_contracts::{ConflictEvent, Parent, VERSION};
+use umpire_adjudicator::{Repositories, Settings};
+use umpire_evaluation::{Player, Recorder};
 use umpire_gate::{Gate, GateConfig};
 
-use crate::config::Config;
-
-/// A `[repos.NAME]` section.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct RepoConfig {
-    /// A repository on this machine.
-    pub(crate) path: Option<PathBuf>,
-    /// A repository to mirror.
-    pub(crate) url: Option<String>,
-    pub(crate) gate: RepoGate,
-}
-
-/// How one repository's gate differs from `[gate]`.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct RepoGate {
-    /// Replaces `gate.protect`.
-    protect: Option<Vec<String>>,
-    /// Added to `gate.also_protect`.
-    also_protect: Vec<String>,
-}
+use crate::config::{Config, RepoConfig};
+use crate::model_setup;
 
 pub(crate) fn settings(config: &Config) -> anyhow::Result<Settings> {
     let mut settings = Settings {
@@ -59,18 +39,13 @@ pub(crate) fn repo_name(config: &Config, folder: &Path) -> String {
     holding.max().map_or("local", |(_, name)| name).to_owned()
 }
 
-/// An event that no queue sent, with neither sides nor files yet.
-pub(crate) fn event(repo: &str, id: &str) -> ConflictEvent {
-    ConflictEvent {
-        v: VERSION,
-        id: id.to_owned(),
-        repo: repo.to_owned(),
-        mr: id.to_owned(),
-        status: "conflicted".to_owned(),
-        convoy: None,
-        target: Parent::default(),
-        source: Parent::default(),
-        files: None,
-        changed_paths: None,
-    }
+/// Saves merges in `folder` as cases.
+pub(crate) fn recorder(
+    folder: &Path,
+    config: &Config,
+    settings: &Arc<Settings>,
+    repositories: Arc<dyn Repositories>,
+) -> anyhow::Result<Recorder> {
+    let player = Player::new(settings.clone(), model_setup::prompts(config)?);
+    Recorder::new(folder, player, repositories)
 }

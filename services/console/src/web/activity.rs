@@ -11,8 +11,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Console;
 use super::board::{Kind, Summary};
+use super::console::Console;
 use super::page::{Answer, Format};
 
 const FILES: usize = 10;

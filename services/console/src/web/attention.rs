@@ -13,8 +13,9 @@ use umpire_contracts::Cause;
 use umpire_contracts::radar::Attention;
 
 use super::board::{Kind, Summary};
+use super::console::Console;
 use super::page::{Answer, Format, Paged, Paging};
-use super::{Console, radar};
+use super::radar;
 
 const DAY: i64 = 24 * 60 * 60;
 

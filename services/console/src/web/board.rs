@@ -11,8 +11,8 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, watch};
-use umpire_bus::{Change, Ledger, Recorded, Verdicts, Written};
 use umpire_contracts::{Cause, Verdict};
+use umpire_jetstream::{Change, Ledger, Recorded, Verdicts, Written};
 use umpire_ledger::Row;
 
 use super::page::Failure;
@@ -117,7 +117,7 @@ impl Board {
 
     async fn absorb<T>(
         &self,
-        mut changes: BoxStream<'static, umpire_bus::Result<Change<T>>>,
+        mut changes: BoxStream<'static, umpire_jetstream::Result<Change<T>>>,
         add: fn(&mut Known, T),
     ) {
         while let Some(change) = changes.next().await {

@@ -6,7 +6,7 @@ use axum::Extension;
 use axum::extract::{Query, State};
 use serde_json::json;
 
-use super::Console;
+use super::console::Console;
 use super::page::{Answer, Format, Paged, Paging};
 
 /// The most proposals and disputes on the page. `umpire ledger` lists them all.

@@ -4,6 +4,7 @@ mod access;
 mod activity;
 mod attention;
 mod board;
+mod console;
 mod ledger;
 mod marks;
 mod outcome;
@@ -19,25 +20,14 @@ use axum::extract::DefaultBodyLimit;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::{get, post};
 use axum::{Extension, Router, middleware};
-use tokio_util::task::AbortOnDropHandle;
-use umpire_bus::{Bus, Ledger, SharedBudget, Verdicts};
+use umpire_jetstream::{Bus, SharedBudget};
 
 use crate::ConsoleConfig;
 use access::Access;
-use board::Board;
+use console::Console;
 use page::{Failure, Format};
 
 const LARGEST_REQUEST: usize = 256 << 10;
-
-/// What the pages read. It is all in JetStream, so every worker shows the same.
-struct Console {
-    bus: Bus,
-    verdicts: Verdicts,
-    ledger: Ledger,
-    budget: Arc<SharedBudget>,
-    board: Arc<Board>,
-    _following: AbortOnDropHandle<()>,
-}
 
 /// The console's routes, for a listener at `address`.
 pub async fn web(
@@ -45,18 +35,8 @@ pub async fn web(
     address: SocketAddr,
     bus: Bus,
     budget: Arc<SharedBudget>,
-) -> umpire_bus::Result<Router> {
-    let (verdicts, ledger) = tokio::try_join!(bus.verdicts(), bus.ledger())?;
-    let board = Arc::new(Board::new(bus.config().retention));
-    let following = tokio::spawn(board.clone().follow(verdicts.clone(), ledger.clone()));
-    let console = Arc::new(Console {
-        bus,
-        verdicts,
-        ledger,
-        budget,
-        board,
-        _following: AbortOnDropHandle::new(following),
-    });
+) -> umpire_jetstream::Result<Router> {
+    let console = Arc::new(Console::open(bus, budget).await?);
     let views = Router::new()
         .route("/attention", get(attention::view))
         .route("/outcomes", get(outcomes::view))

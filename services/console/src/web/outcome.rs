@@ -9,13 +9,14 @@ use axum::response::{IntoResponse, Redirect};
 use axum::{Extension, Json};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use umpire_bus::{Recorded, Refusal};
 use umpire_contracts::ledger::{Settle, Settled, SettledHunk};
 use umpire_contracts::{Outcome, VERSION, Verdict};
+use umpire_jetstream::{Recorded, Refusal};
 
+use super::console::Console;
+use super::marks;
 use super::page::{Answer, Failure, Format};
 use super::templates::query;
-use super::{Console, marks};
 
 /// In the query, since an id may be any text, even `..`.
 #[derive(Deserialize)]
@@ -43,7 +44,7 @@ pub(super) async fn view(
 }
 
 pub(super) async fn settle_by_json(State(console): State<Arc<Console>>, body: Bytes) -> Answer {
-    let request = umpire_bus::decode(&body).map_err(Refusal::Invalid)?;
+    let request = umpire_jetstream::decode(&body).map_err(Refusal::Invalid)?;
     Ok(Json(settle(&console, &request).await?).into_response())
 }
 

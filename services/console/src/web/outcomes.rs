@@ -9,8 +9,8 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::Console;
 use super::board::{Kind, Summary};
+use super::console::Console;
 use super::page::{Answer, Format, Paged};
 
 #[derive(Default, Serialize, Deserialize)]

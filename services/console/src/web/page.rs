@@ -8,9 +8,9 @@ use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use umpire_bus::Refusal;
 use umpire_contracts::VERSION;
 use umpire_contracts::service::RequestError;
+use umpire_jetstream::Refusal;
 
 use super::templates;
 
@@ -105,8 +105,8 @@ impl From<Refusal> for Failure {
     }
 }
 
-impl From<umpire_bus::Error> for Failure {
-    fn from(error: umpire_bus::Error) -> Failure {
+impl From<umpire_jetstream::Error> for Failure {
+    fn from(error: umpire_jetstream::Error) -> Failure {
         Refusal::from(error).into()
     }
 }

@@ -9,11 +9,11 @@ use axum::response::{IntoResponse, Redirect};
 use axum::{Extension, Json};
 use serde::Deserialize;
 use serde_json::json;
-use umpire_bus::{Bus, Refusal};
 use umpire_contracts::VERSION;
 use umpire_contracts::radar::{Act, ActReply, Action, Look, View};
+use umpire_jetstream::{Bus, Refusal};
 
-use super::Console;
+use super::console::Console;
 use super::page::{Answer, Failure, Format, Paged, Paging};
 use super::templates::query;
 
@@ -79,7 +79,7 @@ pub(super) async fn collision(
 }
 
 pub(super) async fn act_by_json(State(console): State<Arc<Console>>, body: Bytes) -> Answer {
-    let act: Act = umpire_bus::decode(&body).map_err(Refusal::Invalid)?;
+    let act: Act = umpire_jetstream::decode(&body).map_err(Refusal::Invalid)?;
     Ok(Json(console.bus.ask::<ActReply>("radar.act", &act).await?).into_response())
 }
 

@@ -4,34 +4,12 @@ mod anthropic;
 mod fault;
 mod ollama;
 mod openai;
-
-use serde_json::Value;
-use umpire_contracts::Tokens;
+mod protocol;
 
 pub(crate) use fault::{Fault, FaultKind};
+pub(crate) use protocol::Protocol;
 
-use crate::{ModelConfig, ModelError, Prompt, Provider};
-
-pub(crate) trait Protocol: Send + Sync {
-    fn default_url(&self) -> &'static str;
-
-    /// The environment variable that usually holds the key.
-    fn key_variable(&self) -> &'static str;
-
-    /// The endpoint's path, from the configured one without its last slash.
-    fn path(&self, given: &str) -> String;
-
-    fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
-        Vec::from_iter(key.map(|key| ("authorization", format!("Bearer {key}"))))
-    }
-
-    fn request(&self, config: &ModelConfig, prompt: &Prompt) -> Value;
-
-    /// The text of a reply that ended normally.
-    fn text(&self, reply: &Value) -> Result<String, ModelError>;
-
-    fn usage(&self, reply: &Value) -> Option<Tokens>;
-}
+use crate::Provider;
 
 impl Provider {
     pub(crate) fn protocol(self) -> &'static dyn Protocol {
@@ -41,25 +19,4 @@ impl Provider {
             Provider::Ollama => &ollama::Ollama,
         }
     }
-}
-
-/// `text`, if `ending` is the provider's word for a normal end.
-fn finished(text: &Value, ending: &Value, normal: &str) -> Result<String, ModelError> {
-    let problem = match (ending.as_str(), text.as_str()) {
-        (Some(ending), Some(text)) if ending == normal => return Ok(text.to_owned()),
-        (Some("length" | "max_tokens"), _) => "the reply was cut off; raise `max_output_tokens`",
-        (Some("refusal" | "content_filter"), _) => "the model refused to answer",
-        (Some(_), Some(_)) => "the reply did not end normally",
-        (Some(_), None) => "the reply has no text",
-        (None, _) => "the reply is not in the provider's format; check the provider and address",
-    };
-    Err(ModelError::Unusable(problem.to_owned()))
-}
-
-/// Servers that do not count report nothing, or zeros.
-fn reported(input: Option<u64>, output: Option<u64>) -> Option<Tokens> {
-    Some(Tokens {
-        input: input.filter(|&input| input > 0)?,
-        output: output?,
-    })
 }

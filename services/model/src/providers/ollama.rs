@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use umpire_contracts::Tokens;
 
-use super::{Protocol, finished, reported};
+use super::protocol::{Protocol, finished, reported};
 use crate::{ModelConfig, ModelError, Prompt};
 
 pub(super) struct Ollama;

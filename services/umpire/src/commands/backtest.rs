@@ -11,10 +11,10 @@ use futures::{StreamExt, TryStreamExt, stream};
 use indicatif::{ProgressBar, ProgressStyle};
 use umpire_adjudicator::Adjudicator;
 use umpire_adjudicator::policy::Policy;
+use umpire_evaluation::{Backtest, BacktestReport, Tried};
 use umpire_git::{ObjectId, PastMerge, Repository, Scratch, Temporary};
 use umpire_model::{MemoryBudget, MemoryCache};
 
-use crate::backtest::{Backtest, Report, Tried, html, text};
 use crate::config::Config;
 use crate::model_setup::{self, ModelFlags};
 use crate::output::{self, Format};
@@ -64,17 +64,22 @@ impl Args {
         let is_complete = tried.len() == planned;
         let model = backtest.adjudicator.asker.as_ref();
         let model = model.map(|asker| asker.model_name().to_owned());
-        let report = Report::new(title(&self.repo), tip.to_string(), model, planned, tried);
+        let report = BacktestReport::new(title(&self.repo), tip.to_string(), model, planned, tried);
         // The page comes first, so that a pager which is closed early does not lose it.
-        let written = self.html.iter().try_for_each(|file| {
-            fs::write(file, html::page(&report)?).with_context(|| unwritable(file))
-        });
+        let written = self
+            .html
+            .iter()
+            .try_for_each(|file| fs::write(file, report.html()?).with_context(|| unwritable(file)));
         match self.format {
-            Format::Text => text::print(&report)?,
+            Format::Text => report.write_text(&mut anstream::stdout().lock())?,
             Format::Json => output::print(&serde_json::to_string(&report)?)?,
         }
         written?;
-        Ok(ExitCode::from(if is_complete { 0 } else { crate::FAULT }))
+        Ok(ExitCode::from(if is_complete {
+            0
+        } else {
+            crate::output::FAULT
+        }))
     }
 
     fn backtest(

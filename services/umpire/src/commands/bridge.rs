@@ -1,14 +1,13 @@
 //! `umpire bridge`: joins a chipset's merge queue to the workers.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
+use umpire_bridges::{Chipset, Ends, Passes};
 use umpire_git::Repository;
 
-use crate::chipset::{Bridge, Ends};
 use crate::config::Config;
 use crate::service::{QueueFlags, signals};
 
@@ -38,32 +37,21 @@ impl Args {
     pub(crate) async fn run(self, config: Option<&Path>) -> anyhow::Result<ExitCode> {
         crate::logging::service(None);
         let config = Config::load(config)?;
-        let bridge = self.open(&config).await?;
+        let mut passes = Passes::of(self.open(&config).await?);
         let stop = signals::stop_on_signal()?;
-        let mut known = HashSet::new();
-        loop {
-            let problems = bridge.pass().await?;
-            let problems: HashSet<String> = problems.iter().map(|it| format!("{it:#}")).collect();
-            // A fault in a file lasts until someone mends it, and needs saying once.
-            for problem in problems.difference(&known) {
-                tracing::warn!(problem, "left for the next pass");
-            }
-            known = problems;
-            if self.once {
-                return Ok(ExitCode::from(if known.is_empty() {
-                    0
-                } else {
-                    crate::FAULT
-                }));
-            }
-            let rest = tokio::time::sleep(self.interval);
-            if stop.run_until_cancelled(rest).await.is_none() {
-                return Ok(ExitCode::SUCCESS);
-            }
+        if self.once {
+            let is_clean = passes.once().await?;
+            return Ok(ExitCode::from(if is_clean {
+                0
+            } else {
+                crate::output::FAULT
+            }));
         }
+        passes.until(&stop, self.interval).await?;
+        Ok(ExitCode::SUCCESS)
     }
 
-    async fn open(&self, config: &Config) -> anyhow::Result<Bridge> {
+    async fn open(&self, config: &Config) -> anyhow::Result<Chipset> {
         let (name, path) = match self.repo.split_once('=') {
             Some((name, path)) => (name, PathBuf::from(path)),
             None => {
@@ -72,7 +60,7 @@ impl Args {
                 (self.repo.as_str(), path)
             }
         };
-        umpire_bus::check_repo_name(name).map_err(|why| anyhow!("--repo: {why}"))?;
+        umpire_jetstream::check_repo_name(name).map_err(|why| anyhow!("--repo: {why}"))?;
         let is_name = Path::new(&self.mayor).file_name() == Some(self.mayor.as_ref());
         ensure!(is_name, "--mayor takes an agent's id, not a path");
         let usual = path.join(".chipset/state");
@@ -83,6 +71,7 @@ impl Args {
                 .with_context(|| format!("cannot open the repository at {}", path.display()))?,
             mayor: self.mayor.clone(),
         };
-        Bridge::open(ends, self.queue.connect(config).await?, config).await
+        let bus = self.queue.connect(config).await?;
+        Chipset::open(ends, bus, config.budget.clone()).await
     }
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use serde_json::json;
-use umpire_bus::Reading;
 use umpire_contracts::VERSION;
+use umpire_jetstream::Reading;
 use umpire_model::{Account, BudgetConfig};
 
 use crate::config::Config;

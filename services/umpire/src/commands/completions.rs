@@ -3,8 +3,6 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::CommandFactory;
-
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[arg(ignore_case = true)]
@@ -12,15 +10,10 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
+    pub(crate) fn run(self, mut cli: clap::Command) -> anyhow::Result<ExitCode> {
         // The generator panics on a closed pipe, so it writes to memory.
         let mut script = Vec::new();
-        clap_complete::generate(
-            self.shell,
-            &mut crate::Cli::command(),
-            "umpire",
-            &mut script,
-        );
+        clap_complete::generate(self.shell, &mut cli, "umpire", &mut script);
         io::stdout().write_all(&script)?;
         Ok(ExitCode::SUCCESS)
     }

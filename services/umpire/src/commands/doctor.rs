@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Context;
-use umpire_bus::{Bus, Role, Symptom};
 use umpire_git::Repository;
+use umpire_jetstream::{Bus, Role, Symptom};
 use umpire_model::MemoryBudget;
 
 use crate::config::Config;

@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use anyhow::{Context, bail};
 use itertools::Itertools;
 use serde_json::json;
-use umpire_bus::{Bus, Case};
 use umpire_contracts::{Outcome, VERSION, Verdict};
+use umpire_jetstream::{Bus, Case};
 
 use crate::config::Config;
 use crate::output::{self, Format};

@@ -72,7 +72,12 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) async fn run(self, config: Option<&Path>) -> anyhow::Result<ExitCode> {
+    /// `cli` describes the whole command line.
+    pub(crate) async fn run(
+        self,
+        config: Option<&Path>,
+        cli: fn() -> clap::Command,
+    ) -> anyhow::Result<ExitCode> {
         if !matches!(self, Command::Serve(_) | Command::Bridge(_)) {
             crate::logging::warnings();
         }
@@ -85,7 +90,7 @@ impl Command {
             Command::Submit(args) => args.run(config).await,
             Command::Tested(args) => args.run(config).await,
             Command::Verify(args) => args.run(config).await,
-            Command::Completions(args) => args.run(),
+            Command::Completions(args) => args.run(cli()),
             Command::Watch(args) => args.run(config).await,
             Command::Explain(args) => args.run(config).await,
             Command::Doctor(args) => args.run(config).await,

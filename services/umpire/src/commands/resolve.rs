@@ -12,7 +12,6 @@ use umpire_contracts::{Cause, ConflictEvent, Outcome, Parent, Verdict};
 use umpire_git::{ObjectId, Operation, Repository, Stopped, Temporary, Workplace};
 use umpire_model::MemoryBudget;
 
-use crate::cases::Recorder;
 use crate::config::Config;
 use crate::model_setup::{self, ModelFlags};
 use crate::output::{self, Format};
@@ -132,7 +131,7 @@ impl Args {
             mr: (self.source.as_deref().unwrap_or(merge.source.short())).to_owned(),
             target: parent(&merge.target, &self.target, &self.target_intent),
             source: parent(&merge.source, &self.source, &self.source_intent),
-            ..wiring::event(&wiring::repo_name(config, &self.repo), &id)
+            ..ConflictEvent::bare(&wiring::repo_name(config, &self.repo), &id)
         };
         let budget = Arc::new(MemoryBudget::new(config.budget.clone()));
         let adjudicator = Adjudicator {
@@ -152,7 +151,7 @@ impl Args {
             ..
         } = &adjudicator;
         let recorder = (self.record.as_ref())
-            .map(|folder| Recorder::new(folder, config, settings, repositories.clone()));
+            .map(|folder| wiring::recorder(folder, config, settings, repositories.clone()));
         let recorder = recorder.transpose()?;
         let outcome = adjudicator.judge(&event, request).await;
         if let Some(recorder) = recorder {

@@ -4,8 +4,8 @@ use std::net::SocketAddr;
 use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 
-use umpire_bus::{Bus, Role};
 use umpire_git::Mirror;
+use umpire_jetstream::{Bus, Role};
 
 use crate::config::Config;
 use crate::logging::{self, LogFormat};

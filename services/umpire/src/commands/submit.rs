@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use umpire_contracts::{ConflictEvent, Verdict};
+use umpire_text::text_file;
 
 use crate::config::Config;
 use crate::output::{self, Format};
+use crate::report;
 use crate::service::QueueFlags;
-use crate::{report, text_file};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -32,8 +33,9 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) async fn run(self, config: Option<&Path>) -> anyhow::Result<ExitCode> {
         let config = Config::load(config)?;
-        let event: ConflictEvent = umpire_bus::decode(text_file::read(&self.file)?.as_bytes())
-            .map_err(|why| anyhow!("{}: {why}", text_file::name(&self.file)))?;
+        let event: ConflictEvent =
+            umpire_jetstream::decode(text_file::read(&self.file)?.as_bytes())
+                .map_err(|why| anyhow!("{}: {why}", text_file::name(&self.file)))?;
         let bus = self.queue.connect(&config).await?;
         if !self.wait {
             bus.submit(&event).await?;

@@ -9,9 +9,9 @@ use anyhow::{Context, ensure};
 use futures::{StreamExt, stream};
 use tokio_util::sync::CancellationToken;
 use umpire_adjudicator::Repositories;
-use umpire_bus::{Bus, Delivery, Subscription, Topic};
 use umpire_contracts::{Candidate, Outcome, Tested, VERSION, Verdict};
 use umpire_git::{ObjectId, Temporary, Workplace};
+use umpire_jetstream::{Bus, Delivery, Subscription, Topic};
 
 use crate::config::Config;
 use crate::output;
@@ -133,7 +133,7 @@ impl Verifier {
             repo,
             verdict: Verdict::Candidate { candidate },
             ..
-        }) = umpire_bus::decode(delivery.body())
+        }) = umpire_jetstream::decode(delivery.body())
         else {
             tracing::warn!("passing over a message that is no candidate");
             return Ok(None);

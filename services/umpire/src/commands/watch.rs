@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use futures::StreamExt;
-use umpire_bus::{Published, Since, Topic};
+use umpire_jetstream::{Published, Since, Topic};
 
 use crate::config::Config;
 use crate::output::{self, Format};

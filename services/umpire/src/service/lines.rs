@@ -1,10 +1,10 @@
 //! One line of text for each published message.
 
 use itertools::Itertools;
-use umpire_bus::{Published, Topic};
 use umpire_contracts::radar::Collision;
 use umpire_contracts::service::Rejected;
 use umpire_contracts::{Outcome, Verdict};
+use umpire_jetstream::{Published, Topic};
 
 use crate::output::{name, one_line};
 

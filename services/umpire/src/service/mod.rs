@@ -1,19 +1,16 @@
 //! What the commands that use the queue have in common.
 
-pub(crate) mod judge;
 pub(crate) mod lines;
 pub(crate) mod own_nats;
-pub(crate) mod radar;
 pub(crate) mod repositories;
 pub(crate) mod scratch;
-pub(crate) mod session_diff;
 pub(crate) mod signals;
 pub(crate) mod start;
 
 use std::path::PathBuf;
 
 use anyhow::Context;
-use umpire_bus::{Bus, NatsConfig, Role};
+use umpire_jetstream::{Bus, NatsConfig, Role};
 
 use crate::config::Config;
 use own_nats::OwnNats;

@@ -58,7 +58,7 @@ impl Configured {
             places.insert(name.to_owned(), place);
         }
         for name in places.keys() {
-            umpire_bus::check_repo_name(name).map_err(|why| anyhow!("{name:?}: {why}"))?;
+            umpire_jetstream::check_repo_name(name).map_err(|why| anyhow!("{name:?}: {why}"))?;
         }
         Ok(Configured(places))
     }

@@ -16,7 +16,7 @@ pub(crate) fn stop_on_signal() -> anyhow::Result<CancellationToken> {
                 _ = interrupt.recv() => {}
             }
             if token.is_cancelled() {
-                std::process::exit(crate::FAULT.into());
+                std::process::exit(crate::output::FAULT.into());
             }
             tracing::info!("draining");
             token.cancel();

@@ -7,13 +7,12 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use umpire_adjudicator::Adjudicator;
-use umpire_bus::{Bus, Worker};
 use umpire_console::{Listener, Metrics};
+use umpire_jetstream::Bus;
+use umpire_worker::{QueueJudge, Recording, Worker, answer_radar};
 
-use super::judge::QueueJudge;
 use super::repositories::Configured;
 use super::scratch::ScratchFolder;
-use crate::cases::Recording;
 use crate::config::Config;
 use crate::model_setup::{self, ModelFlags};
 use crate::wiring;
@@ -24,7 +23,7 @@ pub(crate) struct Running {
     pub(crate) console: String,
     /// Each of these ends by itself once the worker is told to stop.
     services: TaskTracker,
-    worker: JoinHandle<umpire_bus::Result<()>>,
+    worker: JoinHandle<umpire_jetstream::Result<()>>,
     http: AbortOnDropHandle<std::io::Result<()>>,
     bus: Bus,
     _scratch: ScratchFolder,
@@ -47,7 +46,17 @@ impl Running {
         let budget = Arc::new(bus.budget(config.budget.clone()).await?);
         let cache = Arc::new(bus.answers().await?);
         let services = TaskTracker::new();
-        let recording = Recording::new(config, &settings, repositories.clone(), &services)?;
+        let recorder = (config.record_dir.as_ref()).map(|folder| {
+            wiring::recorder(
+                &config.locate(folder),
+                config,
+                &settings,
+                repositories.clone(),
+            )
+        });
+        let recording = recorder
+            .transpose()?
+            .map(|recorder| Recording::new(recorder, &services));
         let judge = Arc::new(QueueJudge {
             recording,
             model_calls: config.model.concurrency.get() as usize,
@@ -70,7 +79,7 @@ impl Running {
         let worker = services.spawn(worker.run(stop.clone()));
         services.spawn(bus.ledger().await?.answer(stop.clone()).await?);
         services.spawn(crate::commands::ladder::answer(&bus, stop.clone()).await?);
-        let radar = super::radar::answer(&bus, &config.radar, settings, repositories, stop);
+        let radar = answer_radar(&bus, &config.radar, settings, repositories, stop);
         services.spawn(radar.await?);
         services.close();
         Ok(Running {

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use umpire_collisions::claims::{Links, Problem, Tree};
+use umpire_text::text_file;
 use walkdir::{DirEntry, WalkDir};
-
-use crate::text_file;
 
 pub(super) struct Folder {
     root: PathBuf,

@@ -9,9 +9,9 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use umpire_collisions::claims::{self, Layout};
 use umpire_gate::POLICY_FILE;
+use umpire_text::text_file;
 
 use crate::output::Format;
-use crate::text_file;
 use folder::Folder;
 use output::Findings;
 

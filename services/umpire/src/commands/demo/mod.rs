@@ -7,8 +7,8 @@ use std::io::IsTerminal;
 use std::path::Path;
 use std::process::ExitCode;
 
-use umpire_bus::{Bus, NatsConfig, Role};
 use umpire_git::Repository;
+use umpire_jetstream::{Bus, NatsConfig, Role};
 
 use crate::config::Config;
 use crate::model_setup::ModelFlags;
@@ -17,9 +17,7 @@ use crate::service::own_nats::OwnNats;
 use crate::service::repositories::Configured;
 use crate::service::signals;
 use crate::service::start::Running;
-use story::Story;
-
-const REPO: &str = "shop";
+use story::{REPO, Story};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

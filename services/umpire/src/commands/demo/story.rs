@@ -2,16 +2,17 @@
 
 use std::time::Duration;
 
-use umpire_bus::Bus;
 use umpire_contracts::ledger::{Settle, Settled};
 use umpire_contracts::radar::{Report, ReportReply};
 use umpire_contracts::{ConflictEvent, Outcome, Parent, VERSION};
 use umpire_git::{Repository, SampleBranch};
+use umpire_jetstream::Bus;
 
-use super::{REPO, shop};
+use super::shop;
 use crate::output;
 use crate::report;
 
+pub(super) const REPO: &str = "shop";
 const HEARTBEAT: Duration = Duration::from_secs(20);
 
 pub(super) struct Story {

@@ -8,13 +8,13 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use tokio_util::sync::CancellationToken;
-use umpire_bus::{Bus, Refusal};
 use umpire_collisions::ladder::classify;
 use umpire_contracts::ladder::LadderInput;
+use umpire_jetstream::{Bus, Refusal};
+use umpire_text::text_file;
 
 use crate::config::Config;
 use crate::output;
-use crate::text_file;
 use node::Node;
 
 #[derive(clap::Args)]
@@ -59,7 +59,7 @@ impl Args {
         let (mut input, origin) = match &self.input {
             Some(file) => {
                 let (text, name) = (text_file::read(file)?, text_file::name(file));
-                let input = umpire_bus::decode_unversioned(text.as_bytes());
+                let input = umpire_jetstream::decode_unversioned(text.as_bytes());
                 (
                     input.map_err(anyhow::Error::msg).context(name.clone())?,
                     name,
@@ -93,9 +93,10 @@ impl Args {
 pub(crate) async fn answer(
     bus: &Bus,
     stop: CancellationToken,
-) -> umpire_bus::Result<impl Future<Output = ()> + use<>> {
+) -> umpire_jetstream::Result<impl Future<Output = ()> + use<>> {
     bus.answer_bytes("ladder", stop, |body| async move {
-        let input: LadderInput = umpire_bus::decode_unversioned(&body).map_err(Refusal::Invalid)?;
+        let input: LadderInput =
+            umpire_jetstream::decode_unversioned(&body).map_err(Refusal::Invalid)?;
         classify(&input).map_err(|error| Refusal::Invalid(error.to_string()))
     })
     .await

@@ -6,12 +6,12 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use umpire_bus::Ledger;
+use umpire_jetstream::Ledger;
 use umpire_ledger::{Row, identity, read_lines, validate};
+use umpire_text::text_file;
 
 use crate::config::Config;
 use crate::service::QueueFlags;
-use crate::text_file;
 
 pub(super) struct Log {
     place: Place,

@@ -8,13 +8,12 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use serde::Serialize;
-use umpire_bus::Bus;
 use umpire_contracts::VERSION;
 use umpire_contracts::radar::{Act, ActReply, Action, Collision, End, Look, ReportReply, View};
+use umpire_jetstream::Bus;
 
 use crate::config::Config;
-use crate::output::{self, Format};
+use crate::output::Format;
 use crate::service::QueueFlags;
 use checkout::Checkout;
 
@@ -72,15 +71,19 @@ impl Args {
             (None, Err(_)) => crate::wiring::repo_name(&config, Path::new(".")),
         };
         match &self.command {
-            Command::Report(args) => return args.run(&self, &config, &bus).await,
+            Command::Report(args) => {
+                return args
+                    .run(self.repo.clone(), self.format, &config, &bus)
+                    .await;
+            }
             Command::List { all } => {
                 let mut view = self.look(&bus, None).await?;
                 view.collisions.retain(|it| *all || !it.status.is_closed());
-                self.print(&view, text::view(&view))?;
+                text::print(self.format, &view, text::view(&view))?;
             }
             Command::Show { id } => {
                 let collision = self.find(&bus, id).await?;
-                self.print(&collision, text::two_sides(&collision))?;
+                text::print(self.format, &collision, text::two_sides(&collision))?;
             }
             Command::Rebrief { id } => self.decide(&bus, id, Action::Rebrief).await?,
             Command::Accept { id } => self.decide(&bus, id, Action::Accept).await?,
@@ -97,13 +100,13 @@ impl Args {
                     session,
                 };
                 let reply: ReportReply = bus.ask("radar.end", &end).await?;
-                self.print(&reply, vec![text::session(&reply.session)])?;
+                text::print(self.format, &reply, vec![text::session(&reply.session)])?;
             }
         }
         Ok(ExitCode::SUCCESS)
     }
 
-    async fn look(&self, bus: &Bus, id: Option<&str>) -> umpire_bus::Result<View> {
+    async fn look(&self, bus: &Bus, id: Option<&str>) -> umpire_jetstream::Result<View> {
         let look = Look {
             v: VERSION,
             repo: self.repo.clone(),
@@ -127,7 +130,8 @@ impl Args {
             session: None,
         };
         let reply: ActReply = bus.ask("radar.act", &act).await?;
-        self.print(
+        text::print(
+            self.format,
             &reply,
             reply.collision.iter().map(text::collision).collect(),
         )
@@ -148,16 +152,6 @@ impl Args {
             session: Some(name.to_owned()),
         };
         let reply: ActReply = bus.ask("radar.act", &act).await?;
-        self.print(&reply, vec![text::session(&reply.session)])
-    }
-
-    fn print(&self, message: &impl Serialize, text: Vec<String>) -> anyhow::Result<()> {
-        match self.format {
-            Format::Json => output::print(&serde_json::to_string(message)?)?,
-            Format::Text => {
-                (text.iter()).try_for_each(|it| output::print(&output::one_line(it)))?
-            }
-        }
-        Ok(())
+        text::print(self.format, &reply, vec![text::session(&reply.session)])
     }
 }

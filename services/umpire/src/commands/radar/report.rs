@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use umpire_bus::Bus;
 use umpire_contracts::VERSION;
 use umpire_contracts::radar::{Dependency, Relation, Report, ReportReply};
+use umpire_jetstream::Bus;
+use umpire_worker::Work;
 
 use super::checkout::Checkout;
+use super::text;
 use crate::config::Config;
-use crate::output;
-use crate::service::session_diff::Work;
+use crate::output::{self, Format};
 use crate::wiring;
 
 /// In the worktree's git folder: the notices of the last report with `--new`.
@@ -47,12 +48,13 @@ pub(super) struct Args {
 impl Args {
     pub(super) async fn run(
         &self,
-        common: &super::Args,
+        repo: Option<String>,
+        format: Format,
         config: &Config,
         bus: &Bus,
     ) -> anyhow::Result<ExitCode> {
         let checkout = Checkout::at(&self.root)?;
-        let repo = (common.repo.clone()).unwrap_or_else(|| checkout.repo_name(config));
+        let repo = repo.unwrap_or_else(|| checkout.repo_name(config));
         let bases = match &self.base {
             Some(base) => checkout
                 .repository
@@ -96,7 +98,7 @@ impl Args {
         if reply.omitted > 0 && !text.is_empty() {
             text.push(format!("There are {} more collisions.", reply.omitted));
         }
-        common.print(&reply, text)?;
+        text::print(format, &reply, text)?;
         for warning in &reply.warnings {
             eprintln!("warning: {}", output::one_line(warning));
         }

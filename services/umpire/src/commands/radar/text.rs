@@ -1,8 +1,9 @@
 //! The radar's replies as lines of text.
 
+use serde::Serialize;
 use umpire_contracts::radar::{Collision, Session, View};
 
-use crate::output::name;
+use crate::output::{self, Format, name};
 
 pub(super) fn view(view: &View) -> Vec<String> {
     let attention = view.attention.iter().map(|it| {
@@ -62,4 +63,17 @@ pub(super) fn two_sides(it: &Collision) -> Vec<String> {
     lines.extend(it.closed_because.iter().map(|why| format!("Closed: {why}")));
     lines.push(format!("Recommended: {}", it.recommended_action));
     lines
+}
+
+/// Prints `message` as JSON, or else its lines.
+pub(super) fn print(
+    format: Format,
+    message: &impl Serialize,
+    lines: Vec<String>,
+) -> anyhow::Result<()> {
+    match format {
+        Format::Json => output::print(&serde_json::to_string(message)?)?,
+        Format::Text => (lines.iter()).try_for_each(|it| output::print(&output::one_line(it)))?,
+    }
+    Ok(())
 }

@@ -1,0 +1,10 @@
+//! The bridge to a merge queue that lives in a chipset state folder.
+
+mod budget;
+mod files;
+mod journal;
+mod passes;
+mod state;
+mod steps;
+
+pub use passes::{Chipset, Ends};

@@ -1,0 +1,11 @@
+//! A repository's past conflicts, judged again and compared with what was committed.
+
+mod compare;
+mod grade;
+mod html;
+mod run;
+mod summary;
+mod text;
+
+pub use run::{Backtest, Tried};
+pub use summary::Report as BacktestReport;

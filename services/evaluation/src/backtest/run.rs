@@ -1,0 +1,171 @@
+//! Judging one past merge again.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use jiff::Timestamp;
+use serde::Serialize;
+use tokio::task::spawn_blocking;
+use umpire_adjudicator::{Adjudicator, Delivery, Request};
+use umpire_contracts::{Cause, ConflictEvent, DecidedBy, Label, Outcome, Parent, Tokens, Verdict};
+use umpire_git::{ObjectId, PastMerge, Scratch};
+
+use super::compare::Compared;
+use super::grade::Grade;
+
+/// The convoy whose budget bounds a whole run.
+pub(super) const CONVOY: &str = "backtest";
+
+pub struct Backtest {
+    /// The repository's configured name.
+    pub repo: String,
+    pub adjudicator: Adjudicator,
+    /// It can read the objects that the adjudicator's candidates are made of.
+    pub scratch: Arc<Scratch>,
+}
+
+pub enum Tried {
+    /// Git merges it with no conflict.
+    Clean,
+    /// Git cannot merge it again, as when a clone is shallow.
+    Unreadable {
+        why: String,
+    },
+    Conflicted(Box<Row>),
+}
+
+/// One conflicted merge.
+#[derive(Serialize)]
+pub struct Row {
+    pub(super) commit: String,
+    pub(super) target: String,
+    pub(super) source: String,
+    pub(super) date: String,
+    pub(super) subject: String,
+    /// The worst of its files'. Nothing if it escalated.
+    pub(super) grade: Option<Grade>,
+    pub(super) cause: Option<Cause>,
+    pub(super) detail: Option<String>,
+    pub(super) tokens: Tokens,
+    pub(super) hunks: Vec<Decision>,
+    pub(super) files: Vec<Compared>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Decision {
+    pub(super) path: String,
+    pub(super) line: usize,
+    pub(super) label: Label,
+    pub(super) choice: String,
+    pub(super) decided_by: DecidedBy,
+    pub(super) reason: String,
+}
+
+impl Backtest {
+    pub async fn try_again(self: Arc<Self>, merge: PastMerge) -> anyhow::Result<Tried> {
+        let (scratch, parents) = (self.scratch.clone(), merge.clone());
+        match spawn_blocking(move || scratch.merge(&parents.target, &parents.source)).await? {
+            Ok(merged) if merged.texts.is_empty() && merged.others.is_empty() => {
+                return Ok(Tried::Clean);
+            }
+            Ok(_) => {}
+            Err(error) => {
+                return Ok(Tried::Unreadable {
+                    why: error.to_string(),
+                });
+            }
+        }
+        let parent = |commit: &ObjectId| Parent {
+            commit: Some(commit.to_string()),
+            ..Parent::default()
+        };
+        let event = ConflictEvent {
+            convoy: Some(CONVOY.to_owned()),
+            target: parent(&merge.target),
+            source: parent(&merge.source),
+            ..ConflictEvent::bare(&self.repo, merge.commit.as_str())
+        };
+        let request = Request {
+            delivery: Delivery::Objects,
+            ..Request::default()
+        };
+        let outcome = self.adjudicator.judge(&event, request).await;
+        let row = spawn_blocking(move || self.row(&merge, outcome)).await?;
+        Ok(row.map_or_else(
+            |error| Tried::Unreadable {
+                why: error.to_string(),
+            },
+            |row| Tried::Conflicted(Box::new(row)),
+        ))
+    }
+
+    fn row(&self, merge: &PastMerge, outcome: Outcome) -> umpire_git::Result<Row> {
+        let (mut files, mut escalated) = (Vec::new(), None);
+        match outcome.verdict {
+            Verdict::Candidate { candidate } => {
+                let tree = candidate.tree.unwrap_or_default().parse()?;
+                for path in outcome.hunks.iter().map(|hunk| &hunk.path).dedup() {
+                    files.push(self.compare(path, &tree, &merge.commit)?);
+                }
+            }
+            Verdict::Escalation { escalation } => {
+                escalated = Some((escalation.cause, escalation.detail))
+            }
+            Verdict::Skipped { .. } => unreachable!("the event is conflicted, and names no agent"),
+        }
+        let (cause, detail) = escalated.unzip();
+        let hunks = outcome.hunks.into_iter().map(|hunk| Decision {
+            path: hunk.path,
+            line: hunk.line,
+            label: hunk.label,
+            choice: hunk.choice,
+            decided_by: hunk.decided_by,
+            reason: hunk.reason,
+        });
+        let time = Timestamp::from_second(merge.time).unwrap_or_default();
+        let secret = umpire_gate::sensitive(merge.subject.as_bytes());
+        Ok(Row {
+            commit: merge.commit.to_string(),
+            target: merge.target.to_string(),
+            source: merge.source.to_string(),
+            date: time.strftime("%F").to_string(),
+            subject: secret.map_or_else(
+                || merge.subject.clone(),
+                |what| format!("(it holds {what})"),
+            ),
+            grade: files.iter().map(|file| file.grade).max(),
+            cause,
+            detail,
+            tokens: outcome.tokens,
+            hunks: hunks.collect(),
+            files,
+        })
+    }
+
+    fn compare(
+        &self,
+        path: &str,
+        proposed: &ObjectId,
+        committed: &ObjectId,
+    ) -> umpire_git::Result<Compared> {
+        let settings = &self.adjudicator.settings;
+        let Some(pass) = settings.gate_for(&self.repo).pass(path) else {
+            return Ok(Compared::unmatched(path, "it is protected"));
+        };
+        let proposed = self.scratch.read(proposed, pass, u64::MAX)?;
+        Ok(
+            match (
+                proposed,
+                self.scratch
+                    .read(committed, pass, settings.limits.file_bytes),
+            ) {
+                (Some(proposed), Ok(Some(committed))) => Compared::of(path, &proposed, &committed),
+                (_, Ok(_)) => Compared::unmatched(path, "the merge commit has no such file"),
+                (_, Err(umpire_git::Error::TooLarge { .. })) => {
+                    Compared::unmatched(path, "the committed file is past `limits.file_bytes`")
+                }
+                (_, Err(error)) => return Err(error),
+            },
+        )
+    }
+}

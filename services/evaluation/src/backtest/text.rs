@@ -1,0 +1,136 @@
+//! A backtest for a terminal. The figures come last, where they stay in view.
+
+use std::io::{self, Write};
+
+use itertools::Itertools;
+use umpire_text::shown::{BAD, FAINT, GOOD, STRONG, UNSURE, name, one_line};
+
+use super::compare::Compared;
+use super::grade::Grade;
+use super::run::Row;
+use super::summary::{Report, percent};
+
+impl Report {
+    /// Writes it with colour codes.
+    pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
+        for row in (self.merges.iter()).filter(|row| row.grade == Some(Grade::Differs)) {
+            write_disagreement(out, row)?;
+        }
+        write_figures(out, self)?;
+        for warning in &self.warnings {
+            writeln!(out, "{UNSURE}Warning{UNSURE:#}: {}", one_line(warning))?;
+        }
+        Ok(())
+    }
+}
+
+fn write_disagreement(out: &mut impl Write, row: &Row) -> io::Result<()> {
+    let subject = one_line(&row.subject);
+    writeln!(
+        out,
+        "{BAD}Differs{BAD:#} {:.10} {} {subject}",
+        row.commit, row.date
+    )?;
+    for file in row.files.iter().filter(|file| file.grade == Grade::Differs) {
+        write_file(out, file)?;
+        for hunk in row.hunks.iter().filter(|hunk| hunk.path == file.path) {
+            let (choice, by) = (&hunk.choice, name(hunk.decided_by));
+            writeln!(
+                out,
+                "    {FAINT}{choice}, by {by}:{FAINT:#} {}",
+                one_line(&hunk.reason)
+            )?;
+        }
+    }
+    writeln!(out)
+}
+
+fn write_file(out: &mut impl Write, file: &Compared) -> io::Result<()> {
+    let path = one_line(&file.path);
+    if let Some(note) = &file.note {
+        writeln!(out, "  {STRONG}{path}{STRONG:#}: {note}")?;
+    }
+    for passage in &file.passages {
+        writeln!(out, "  {STRONG}{path}:{}{STRONG:#}", passage.line)?;
+        for (title, lines) in [
+            ("proposed", &passage.proposed),
+            ("committed", &passage.committed),
+        ] {
+            if lines.is_empty() {
+                writeln!(out, "    {FAINT}{title:9} (nothing){FAINT:#}")?;
+            }
+            for (index, line) in lines.iter().enumerate() {
+                let title = if index == 0 { title } else { "" };
+                writeln!(out, "    {FAINT}{title:9} |{FAINT:#} {line}")?;
+            }
+        }
+    }
+    match file.more {
+        0 => Ok(()),
+        more => writeln!(out, "  {FAINT}… and {more} more in this file{FAINT:#}"),
+    }
+}
+
+fn write_figures(out: &mut impl Write, report: &Report) -> io::Result<()> {
+    let (summary, all) = (&report.summary, &report.summary.all);
+    let judge = report
+        .model
+        .as_ref()
+        .map_or("rules alone".to_owned(), |model| {
+            format!("rules and {model}")
+        });
+    let (repository, judge) = (one_line(&report.repository), one_line(&judge));
+    writeln!(
+        out,
+        "{STRONG}{repository}{STRONG:#} at {:.10}, judged by {judge}",
+        report.tip
+    )?;
+    writeln!(
+        out,
+        "  Conflicted  {} of {} merges",
+        all.conflicted, summary.merges
+    )?;
+    if all.conflicted == 0 {
+        return Ok(());
+    }
+    let (recovered, agreement) = (percent(all.recovered), percent(all.agreement));
+    writeln!(
+        out,
+        "  Recovered   {GOOD}{recovered}{GOOD:#}: {} as committed, {} in another order",
+        all.same, all.reordered
+    )?;
+    writeln!(
+        out,
+        "  Agreement   {STRONG}{agreement}{STRONG:#}: {} of {} candidates",
+        all.agreed(),
+        all.candidates()
+    )?;
+    for (title, part) in [
+        ("the model decided a hunk", &summary.with_model),
+        ("a hunk took one side", &summary.one_side),
+    ] {
+        if part.candidates() > 0 {
+            writeln!(
+                out,
+                "{:14}{} of {} where {title}",
+                "",
+                part.agreed(),
+                part.candidates()
+            )?;
+        }
+    }
+    let tokens = summary.tokens;
+    match summary.median_tokens {
+        Some(median) => writeln!(
+            out,
+            "  Tokens      {} in, {} out; a median of {median} for a merge that reached the model",
+            tokens.input, tokens.output
+        )?,
+        None => writeln!(out, "  Tokens      0")?,
+    }
+    let causes = summary
+        .causes
+        .iter()
+        .map(|it| format!("\n{:14}{} {}", "", it.merges, name(it.cause)));
+    writeln!(out, "  Escalated   {}{}", all.escalated, causes.format(""))
+}

@@ -1,0 +1,6 @@
+//! The exam that `umpire check-model` puts to a model.
+
+mod item;
+mod report;
+
+pub use report::{Exam, ExamReport};

@@ -1,0 +1,154 @@
+//! The verdict on each event. A record is written once and never changed.
+
+use futures::stream::BoxStream;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use umpire_contracts::{ConflictEvent, Outcome, Skipped, Tokens, Verdict};
+
+use crate::store::digest;
+use crate::{Bucket, Bus, Change, Key, Result, Store};
+
+/// Stored outcomes: each event's verdict, and the `tests_failed` escalation that may follow it.
+#[derive(Clone)]
+pub struct Verdicts {
+    records: Store<Recorded>,
+    passes: Store<()>,
+}
+
+/// One stored outcome. If `outcome.stored` is set, [`Bus::whole`] fetches the rest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recorded {
+    pub outcome: Outcome,
+    /// When it was decided.
+    pub at: Timestamp,
+    /// It was judged in shadow mode, and `skipped` was published in its place.
+    #[serde(default)]
+    pub shadow: bool,
+    /// Identifies what led to it: the event's content, so that a reused id shows, or for failed
+    /// tests the message that reported them.
+    pub digest: String,
+}
+
+/// All that is known about one event.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    pub verdict: Recorded,
+    /// The escalation that followed the candidate, if its tests failed.
+    pub failure: Option<Recorded>,
+    /// When the candidate's tests were reported to pass.
+    pub passed: Option<Timestamp>,
+}
+
+impl Bus {
+    pub async fn verdicts(&self) -> Result<Verdicts> {
+        let records = self.store(Bucket {
+            max_bytes: self.config().max_bytes,
+            ..self.bucket("verdicts")
+        });
+        let (records, passes) = tokio::try_join!(records, self.store(self.bucket("passes")))?;
+        Ok(Verdicts { records, passes })
+    }
+}
+
+impl Verdicts {
+    pub async fn case(&self, repo: &str, id: &str) -> Result<Option<Case>> {
+        let (verdict, failure, passed) = tokio::try_join!(
+            self.verdict(repo, id),
+            self.failure(repo, id),
+            self.passed(repo, id)
+        )?;
+        Ok(verdict.map(|verdict| Case {
+            verdict,
+            failure,
+            passed,
+        }))
+    }
+
+    /// Every repository's case with this id.
+    pub async fn find(&self, id: &str) -> Result<Vec<Case>> {
+        let mut cases = Vec::new();
+        for entry in self.records.list(&Key::new([id])).await? {
+            let repo = &entry.value.outcome.repo;
+            if entry.key == verdict_key(repo, id) {
+                cases.extend(self.case(repo, id).await?);
+            }
+        }
+        Ok(cases)
+    }
+
+    /// Every stored outcome, oldest first, and then each new one.
+    ///
+    /// Read it once and keep what a list needs: replaying costs as much as the bucket holds.
+    pub fn watch(&self) -> BoxStream<'static, Result<Change<Recorded>>> {
+        self.records.watch(&Key::default())
+    }
+
+    /// Stores a verdict unless the event has one, and returns the one that stands.
+    pub async fn record(&self, verdict: Recorded) -> Result<Recorded> {
+        let key = verdict_key(&verdict.outcome.repo, &verdict.outcome.id);
+        self.records.first(&key, verdict).await
+    }
+
+    /// The same for the escalation that follows failed tests.
+    pub async fn record_failure(&self, failure: Recorded) -> Result<Recorded> {
+        let key = failure_key(&failure.outcome.repo, &failure.outcome.id);
+        self.records.first(&key, failure).await
+    }
+
+    pub async fn record_pass(&self, repo: &str, id: &str) -> Result<()> {
+        self.passes.first(&verdict_key(repo, id), ()).await
+    }
+
+    pub async fn verdict(&self, repo: &str, id: &str) -> Result<Option<Recorded>> {
+        let entry = self.records.get(&verdict_key(repo, id)).await?;
+        Ok(entry.map(|entry| entry.value))
+    }
+
+    pub async fn failure(&self, repo: &str, id: &str) -> Result<Option<Recorded>> {
+        let entry = self.records.get(&failure_key(repo, id)).await?;
+        Ok(entry.map(|entry| entry.value))
+    }
+
+    async fn passed(&self, repo: &str, id: &str) -> Result<Option<Timestamp>> {
+        let entry = self.passes.get(&verdict_key(repo, id)).await?;
+        Ok(entry.map(|entry| entry.at))
+    }
+}
+
+impl Recorded {
+    /// The outcome as the queue is told it.
+    pub fn published(self) -> Outcome {
+        if !self.shadow || matches!(self.outcome.verdict, Verdict::Skipped { .. }) {
+            return self.outcome;
+        }
+        let reason = "Umpire runs in shadow mode.".to_owned();
+        Outcome {
+            verdict: Verdict::Skipped {
+                skipped: Skipped { reason },
+            },
+            hunks: Vec::new(),
+            tokens: Tokens::default(),
+            unchecked: Vec::new(),
+            stored: None,
+            ..self.outcome
+        }
+    }
+
+    pub fn is_published_candidate(&self) -> bool {
+        !self.shadow && matches!(self.outcome.verdict, Verdict::Candidate { .. })
+    }
+}
+
+/// Of the fields and not the bytes, so that spacing and key order make no difference.
+pub fn event_digest(event: &ConflictEvent) -> Result<String> {
+    Ok(digest(serde_json::to_vec(event)?))
+}
+
+/// The id comes first, since people look an outcome up by its id alone.
+fn verdict_key(repo: &str, id: &str) -> Key {
+    Key::new([id, repo])
+}
+
+fn failure_key(repo: &str, id: &str) -> Key {
+    Key::new([id, repo, "failed"])
+}

@@ -1,0 +1,247 @@
+//! One conflict event, from its delivery to its published verdict.
+
+use std::panic::AssertUnwindSafe;
+
+use futures::FutureExt;
+use jiff::Timestamp;
+use umpire_contracts::service::RejectionCause;
+use umpire_contracts::{Cause, ConflictEvent, Outcome, Verdict};
+use umpire_jetstream::work::{Kind, Lane, event_digest, since};
+use umpire_jetstream::{Delivery, Error, Key, Recorded, Result};
+
+use crate::Past;
+use crate::reject::Rejection;
+use crate::worker::{Next, Worker, trace};
+
+/// A first redelivery is nothing unusual: the worker may have died of anything.
+const FREE_DELIVERIES: u64 = 2;
+const MAX_DEATHS: usize = 2;
+const MAX_NAME: usize = 1024;
+/// Carries the event's time of arrival into the model's lane.
+const RECEIVED: &str = "Umpire-Received";
+
+struct Job<'a> {
+    worker: &'a Worker,
+    lane: &'a Lane,
+    delivery: &'a Delivery,
+    event: ConflictEvent,
+    key: Key,
+    digest: String,
+}
+
+impl Worker {
+    pub(crate) async fn conflict(&self, lane: &Lane, delivery: &Delivery) -> Result<Next> {
+        if delivery.count > 1 {
+            self.observer.redelivered();
+        }
+        let event = match self.admit(lane, delivery.body()) {
+            Ok(event) => event,
+            Err(rejection) => return self.reject(&delivery.message, rejection).await,
+        };
+        tracing::Span::current().record("id", &event.id);
+        let job = Job {
+            worker: self,
+            lane,
+            delivery,
+            key: Key::new([event.id.as_str(), &event.repo]),
+            digest: event_digest(&event)?,
+            event,
+        };
+        job.run().await
+    }
+
+    fn admit(&self, lane: &Lane, body: &[u8]) -> Result<ConflictEvent, Rejection> {
+        let event: ConflictEvent = self.read(body)?;
+        let unreadable = |reason| Rejection::new(RejectionCause::Unreadable, reason);
+        let names = [
+            ("id", Some(&event.id)),
+            ("mr", Some(&event.mr)),
+            ("status", Some(&event.status)),
+            ("convoy", event.convoy.as_ref()),
+            ("target.branch", event.target.branch.as_ref()),
+            ("target.agent", event.target.agent.as_ref()),
+            ("source.branch", event.source.branch.as_ref()),
+            ("source.agent", event.source.agent.as_ref()),
+        ];
+        for (field, name) in names {
+            if name.is_some_and(|name| name.len() > MAX_NAME) {
+                let reason = format!("{field}: is longer than {MAX_NAME} bytes");
+                return Err(unreadable(reason).of(&event.id));
+            }
+        }
+        if event.repo != lane.repo {
+            let reason = "repo: is not the repository that the subject names".to_owned();
+            return Err(unreadable(reason).of(&event.id));
+        }
+        self.judge
+            .check(&event)
+            .map_err(|reason| unreadable(reason).of(&event.id))?;
+        Ok(event)
+    }
+}
+
+impl Job<'_> {
+    async fn run(&self) -> Result<Next> {
+        let Job { worker, event, .. } = self;
+        let (stored, holder, past) = tokio::try_join!(
+            worker.verdicts.verdict(&event.repo, &event.id),
+            worker.claims.holder(&self.key),
+            worker.history.past(event),
+        )?;
+        if let Some(stored) = stored {
+            tracing::info!("the event already has a verdict");
+            // A candidate sent again after its escalation would read as a new proposal.
+            if stored.digest == self.digest
+                && worker
+                    .verdicts
+                    .failure(&event.repo, &event.id)
+                    .await?
+                    .is_some()
+            {
+                return Ok(Next::Ack);
+            }
+            return self.conclude(stored).await;
+        }
+        if holder.is_some_and(|holder| holder != self.digest) {
+            return self.reject_reuse().await;
+        }
+        match self.judge_with_care(&past).await? {
+            Some(outcome) => self.conclude(self.record(outcome).await?).await,
+            None => self.defer().await,
+        }
+    }
+
+    /// A dying worker takes every event in its hands along. So those that keep coming back are
+    /// judged one at a time, and only those tries count against them.
+    async fn judge_with_care(&self, past: &Past) -> Result<Option<Outcome>> {
+        let (worker, count) = (self.worker, self.delivery.count);
+        if count <= FREE_DELIVERIES {
+            return Ok(self.judge(past).await);
+        }
+        let _alone = worker.pool(self.lane.kind).quarantine.lock().await;
+        if worker.claims.begin(&self.key, &self.digest, count).await? >= MAX_DEATHS {
+            let detail = "Workers kept dying with this event in hand.".to_owned();
+            return Ok(Some(self.escalate(Cause::WorkerFailed, detail)));
+        }
+        let outcome = self.judge(past).await;
+        worker.claims.survived(&self.key, &self.digest).await?;
+        Ok(outcome)
+    }
+
+    async fn judge(&self, past: &Past) -> Option<Outcome> {
+        let (judge, config) = (&self.worker.judge, &self.worker.config);
+        let with_model = self.lane.kind == Kind::Model;
+        if with_model && since(self.delivery.message.at) > config.model_wait {
+            let detail = format!(
+                "The event waited more than {:?} for the model (worker.model_wait).",
+                config.model_wait
+            );
+            return Some(self.escalate(Cause::ModelUnavailable, detail));
+        }
+        let judging = AssertUnwindSafe(async {
+            if with_model {
+                Some(judge.with_model(&self.event, past).await)
+            } else {
+                judge.without_model(&self.event, past).await
+            }
+        });
+        match tokio::time::timeout(config.judge_timeout, judging.catch_unwind()).await {
+            Ok(Ok(outcome)) => outcome,
+            Ok(Err(_)) => {
+                let detail = "Judging crashed; the worker's log says where.".to_owned();
+                Some(self.escalate(Cause::WorkerFailed, detail))
+            }
+            Err(_) => {
+                let cause = if with_model {
+                    Cause::ModelUnavailable
+                } else {
+                    Cause::WorkerFailed
+                };
+                let limit = config.judge_timeout;
+                let detail = format!("Judging took more than {limit:?} (worker.judge_timeout).");
+                Some(self.escalate(cause, detail))
+            }
+        }
+    }
+
+    /// Moves the event to the model's lane. Its id is claimed first, since the wait may be long.
+    async fn defer(&self) -> Result<Next> {
+        let Job {
+            worker, delivery, ..
+        } = self;
+        if worker.claims.claim(&self.key, &self.digest).await? != self.digest {
+            return self.reject_reuse().await;
+        }
+        let mut headers = trace(delivery);
+        headers.insert(RECEIVED, delivery.message.at.to_string());
+        let (lane, body) = (self.lane.of(Kind::Model), delivery.message.body.clone());
+        worker
+            .queues
+            .add(&lane, &self.digest, headers, body)
+            .await?;
+        if delivery.pending == 0 {
+            worker.look.notify_one();
+        }
+        tracing::info!("the event needs the model");
+        Ok(Next::Ack)
+    }
+
+    /// Returns the verdict that stands, which is another worker's if that one was first.
+    async fn record(&self, outcome: Outcome) -> Result<Recorded> {
+        let worker = self.worker;
+        let outcome = match worker.queues.shrink(outcome).await {
+            Err(Error::Invalid(why)) => self.escalate(Cause::TooLarge, why),
+            shrunk => shrunk?,
+        };
+        let at = Timestamp::now();
+        let ours = Recorded {
+            outcome,
+            at,
+            shadow: worker.config.shadow,
+            digest: self.digest.clone(),
+        };
+        let stored = worker.verdicts.record(ours).await?;
+        if stored.at == at {
+            let message = &self.delivery.message;
+            let received = message
+                .headers
+                .get(RECEIVED)
+                .filter(|_| self.lane.kind == Kind::Model);
+            let received = received.and_then(|time| time.as_str().parse().ok());
+            let latency = since(received.unwrap_or(message.at));
+            worker.decided(&stored.outcome, Some(latency));
+        }
+        Ok(stored)
+    }
+
+    async fn conclude(&self, stored: Recorded) -> Result<Next> {
+        let Job {
+            worker, delivery, ..
+        } = self;
+        if stored.digest != self.digest {
+            return self.reject_reuse().await;
+        }
+        if stored.is_published_candidate() {
+            worker.history.proposed(&self.event).await?;
+            worker.await_tests(self.lane, &stored, delivery).await?;
+        }
+        worker
+            .queues
+            .publish(&stored.published(), trace(delivery))
+            .await?;
+        Ok(Next::Ack)
+    }
+
+    async fn reject_reuse(&self) -> Result<Next> {
+        let reason = "id: an event with other content has this id; give each try its own";
+        let rejection = Rejection::new(RejectionCause::IdReused, reason.to_owned());
+        self.worker
+            .reject(&self.delivery.message, rejection.of(&self.event.id))
+            .await
+    }
+
+    fn escalate(&self, cause: Cause, detail: String) -> Outcome {
+        let escalation = self.worker.judge.escalation(cause, detail);
+        Outcome::of(&self.event, Verdict::Escalation { escalation })
+    }
+}

@@ -1,0 +1,131 @@
+//! Test results, and silence in their place.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use umpire_contracts::service::RejectionCause;
+use umpire_contracts::{Cause, Outcome, Tested, Tokens, VERSION, Verdict};
+use umpire_jetstream::work::{Kind, Lane, since};
+use umpire_jetstream::{Delivery, Recorded, Result};
+
+use crate::reject::Rejection;
+use crate::worker::{Next, Worker, trace};
+
+/// Waits in a work queue, so that it outlives the worker that set it.
+#[derive(Serialize, Deserialize)]
+struct Reminder {
+    v: u32,
+    id: String,
+    from: Timestamp,
+    #[serde(with = "humantime_serde")]
+    deadline: Duration,
+}
+
+impl Worker {
+    pub(crate) async fn tested(&self, lane: &Lane, delivery: &Delivery) -> Result<Next> {
+        let tested: Tested = match self.read(delivery.body()) {
+            Ok(tested) => tested,
+            Err(rejection) => return self.reject(&delivery.message, rejection).await,
+        };
+        let verdict = self.verdicts.verdict(&lane.repo, &tested.id).await?;
+        let Some(candidate) = verdict.filter(Recorded::is_published_candidate) else {
+            let reason = "id: no candidate was published for this id".to_owned();
+            let rejection = Rejection::new(RejectionCause::UnknownCandidate, reason);
+            return self
+                .reject(&delivery.message, rejection.of(&tested.id))
+                .await;
+        };
+        tracing::Span::current().record("id", &tested.id);
+        tracing::info!(tested.passed, "the candidate was tested");
+        if tested.passed {
+            self.verdicts.record_pass(&lane.repo, &tested.id).await?;
+            return Ok(Next::Ack);
+        }
+        let detail = match tested.detail {
+            Some(detail) => format!("The candidate failed its tests: {detail}"),
+            None => "The candidate failed its tests.".to_owned(),
+        };
+        self.fail(candidate.outcome, detail, delivery).await
+    }
+
+    /// Sets a reminder for a candidate that is about to be published, if there is a deadline.
+    pub(crate) async fn await_tests(
+        &self,
+        lane: &Lane,
+        candidate: &Recorded,
+        delivery: &Delivery,
+    ) -> Result<()> {
+        let Some(deadline) = self.config.test_deadline else {
+            return Ok(());
+        };
+        let reminder = Reminder {
+            v: VERSION,
+            id: candidate.outcome.id.clone(),
+            from: Timestamp::now(),
+            deadline,
+        };
+        let lane = lane.of(Kind::Deadline);
+        let id = format!("deadline-{}", candidate.digest);
+        let body = serde_json::to_vec(&reminder)?.into();
+        self.queues.add(&lane, &id, trace(delivery), body).await
+    }
+
+    pub(crate) async fn deadline(&self, lane: &Lane, delivery: &Delivery) -> Result<Next> {
+        let Reminder {
+            id, from, deadline, ..
+        } = match self.read(delivery.body()) {
+            Ok(reminder) => reminder,
+            Err(rejection) => return self.reject(&delivery.message, rejection).await,
+        };
+        tracing::Span::current().record("id", &id);
+        let waited = since(from);
+        if waited < deadline {
+            return Ok(Next::Later(deadline - waited));
+        }
+        // After an outage, a result that came in time may still be waiting its turn.
+        let unread = self.queues.next_waiting(&lane.of(Kind::Tested), 1).await?;
+        if unread.is_some_and(|message| since(message.at) >= waited - deadline) {
+            return Ok(Next::Later(Duration::from_secs(1)));
+        }
+        match self.verdicts.case(&lane.repo, &id).await? {
+            Some(case) if case.passed.is_none() && case.verdict.is_published_candidate() => {
+                let detail =
+                    format!("No test result came within {deadline:?} (worker.test_deadline).");
+                self.fail(case.verdict.outcome, detail, delivery).await
+            }
+            _ => Ok(Next::Ack),
+        }
+    }
+
+    async fn fail(&self, candidate: Outcome, detail: String, delivery: &Delivery) -> Result<Next> {
+        let escalation = self.judge.escalation(Cause::TestsFailed, detail);
+        // An outcome that no longer has its stored parts is still worth escalating.
+        let whole = self.bus.whole(candidate.clone()).await;
+        let outcome = Outcome {
+            verdict: Verdict::Escalation { escalation },
+            tokens: Tokens::default(),
+            stored: None,
+            ..whole.unwrap_or(candidate)
+        };
+        let (at, cause) = (Timestamp::now(), delivery.message.identity());
+        let ours = Recorded {
+            outcome: self.queues.shrink(outcome).await?,
+            at,
+            shadow: false,
+            digest: cause.clone(),
+        };
+        let stored = self.verdicts.record_failure(ours).await?;
+        if stored.at == at {
+            self.decided(&stored.outcome, None);
+        }
+        // Only the message that caused the escalation publishes it, however many repeat the news.
+        if stored.digest == cause {
+            self.history.failed(&stored.outcome).await?;
+            self.queues
+                .publish(&stored.outcome, trace(delivery))
+                .await?;
+        }
+        Ok(Next::Ack)
+    }
+}

@@ -1,0 +1,107 @@
+//! What the handlers of all messages share.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_nats::HeaderMap;
+use tokio::sync::Notify;
+use umpire_contracts::{Outcome, Verdict};
+use umpire_jetstream::work::{Kind, Queues};
+use umpire_jetstream::{Bus, Delivery, Error, Result, Topic, Verdicts};
+
+use crate::claims::Claims;
+use crate::history::History;
+use crate::pool::Pool;
+use crate::{Judge, Observer, WorkerConfig};
+
+pub struct Worker {
+    pub(crate) bus: Bus,
+    pub(crate) config: WorkerConfig,
+    pub(crate) judge: Arc<dyn Judge>,
+    pub(crate) observer: Arc<dyn Observer>,
+    pub(crate) verdicts: Verdicts,
+    pub(crate) claims: Claims,
+    pub(crate) history: History,
+    pub(crate) queues: Queues,
+    /// For all work that needs no model.
+    quick: Pool,
+    /// For events that wait on the model.
+    slow: Pool,
+    /// Tells the supervisor to look for new lanes now.
+    pub(crate) look: Notify,
+}
+
+/// What to do with a message that has been looked at.
+pub(crate) enum Next {
+    Ack,
+    Later(Duration),
+}
+
+impl Worker {
+    /// Creates the streams and buckets that are missing.
+    pub async fn open(
+        bus: Bus,
+        config: WorkerConfig,
+        judge: Arc<dyn Judge>,
+        observer: Arc<dyn Observer>,
+    ) -> Result<Worker> {
+        if config.ack_wait < Duration::from_millis(500) {
+            return Err(Error::Invalid(
+                "worker.ack_wait must be at least 500ms".to_owned(),
+            ));
+        }
+        let (verdicts, claims, history) =
+            tokio::try_join!(bus.verdicts(), Claims::open(&bus), History::open(&bus))?;
+        let queues = Queues::open(&bus).await?;
+        // A few more events than calls, so that the next is ready when a call ends.
+        let calls = judge.model_calls();
+        Ok(Worker {
+            quick: Pool::new(config.concurrency.get(), 4),
+            slow: Pool::new(calls + calls.div_ceil(4), 2),
+            look: Notify::new(),
+            bus,
+            config,
+            judge,
+            observer,
+            verdicts,
+            claims,
+            history,
+            queues,
+        })
+    }
+
+    pub(crate) fn pool(&self, kind: Kind) -> &Pool {
+        match kind {
+            Kind::Model => &self.slow,
+            Kind::Conflicted | Kind::Tested | Kind::Deadline => &self.quick,
+        }
+    }
+
+    /// Tells the log and the observer of an outcome that this worker was first to store.
+    pub(crate) fn decided(&self, outcome: &Outcome, latency: Option<Duration>) {
+        let cause = match &outcome.verdict {
+            Verdict::Escalation { escalation } => serde_json::to_value(escalation.cause).ok(),
+            _ => None,
+        };
+        tracing::info!(
+            outcome = Topic::of(&outcome.verdict).as_str(),
+            cause = cause.as_ref().and_then(|cause| cause.as_str()),
+            tokens = outcome.tokens.total(),
+            "decided"
+        );
+        outcome
+            .warnings
+            .iter()
+            .for_each(|warning| tracing::warn!(warning));
+        self.observer.decided(outcome, latency);
+    }
+}
+
+/// The headers that carry the sender's trace on.
+pub(crate) fn trace(delivery: &Delivery) -> HeaderMap {
+    let mut headers = HeaderMap::new();
+    if let Some(traceparent) = delivery.traceparent() {
+        headers.insert("traceparent", traceparent);
+    }
+    headers
+}
