@@ -9,6 +9,6 @@ mod model;
 mod operations;
 mod radar;
 mod record;
-mod rig;
+pub(crate) mod rig;
 mod security;
 mod visitor;
