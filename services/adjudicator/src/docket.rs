@@ -5,10 +5,10 @@ use itertools::Itertools;
 use umpire_contracts::{Cause, DecidedBy, HunkReport, Label, OptionReport, Tokens};
 use umpire_git::NewFile;
 
-use crate::judge::{self, ConflictedFile, Examined, Hunk, Segment};
 use crate::merging::fit_to_show;
 use crate::stop::Stop;
 use crate::{Confirm, Settings, parallel};
+use umpire_merge::{ConflictedFile, Examined, Hunk, Segment};
 
 pub(crate) struct Docket {
     files: Vec<(ConflictedFile, Examined)>,
@@ -41,7 +41,7 @@ impl Docket {
         let hunks = segments.filter(|segment| matches!(segment, Segment::Conflict(_)));
         Stop::past_limit("hunks", hunks.count(), settings.limits.hunks)?;
         let examined = parallel::try_map(&files, |file| {
-            let examined = judge::examine(file, settings.limits.syntax())
+            let examined = umpire_merge::examine(file, settings.limits.syntax())
                 .map_err(|error| Stop::from(error).about(&file.path))?;
             for hunk in &examined.hunks {
                 for side in hunk.sides.each_ref().into_array() {

@@ -14,10 +14,10 @@ use umpire_model::{Account, Budget};
 
 use crate::ask::{Asker, Decision, Question};
 use crate::docket::{Decided, Docket};
-use crate::judge::Hunk;
 use crate::merging::{InlineMerge, Merging, RepositoryMerge, intent, lineage};
 use crate::stop::Stop;
 use crate::{Settings, admit};
+use umpire_merge::Hunk;
 
 pub struct Adjudicator {
     pub settings: Arc<Settings>,

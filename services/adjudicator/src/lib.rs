@@ -6,9 +6,9 @@
 mod admit;
 pub mod ask;
 mod claimed;
+mod compat;
 mod docket;
 mod driver;
-pub mod judge;
 mod merging;
 mod parallel;
 pub mod past;
@@ -19,5 +19,6 @@ mod stop;
 pub mod trees;
 pub mod whole_tree;
 
+pub use compat::judge;
 pub use driver::{Adjudicator, Delivery, Repositories, Request};
 pub use settings::{Confirm, JudgeConfig, Limits, Settings};

@@ -10,11 +10,11 @@ use umpire_git::{PastMerge, Repository, Scratch};
 use umpire_ledger::{NEW_TEXT, NOT_RECORDED, Row};
 
 use crate::docket::Docket;
-use crate::judge::Hunk;
 use crate::merging::RepositoryMerge;
 use crate::precedents::situation;
 use crate::stop::Stop;
 use crate::{Request, Settings};
+use umpire_merge::Hunk;
 
 const LONGEST_REASON: usize = 500;
 

@@ -5,7 +5,7 @@ use umpire_contracts::DecidedBy;
 use umpire_ledger::{Precedents, Situation};
 
 use crate::docket::{Decided, Docket};
-use crate::judge::{ConflictedFile, Hunk};
+use umpire_merge::{ConflictedFile, Hunk};
 
 pub(crate) fn follow(precedents: &Precedents, docket: &mut Docket) {
     if precedents.is_empty() {

@@ -6,11 +6,13 @@ pub mod ledger;
 pub mod outcome;
 pub mod radar;
 pub mod schemas;
+mod segment;
 pub mod service;
 mod sides;
 
 pub use event::*;
 pub use outcome::*;
+pub use segment::Segment;
 pub use sides::{Side, Sides};
 
 /// The `v` of every message.

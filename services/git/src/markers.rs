@@ -1,30 +1,17 @@
 //! Turning a file with conflict markers back into the parents' bytes.
 
 use bstr::ByteSlice;
-use umpire_contracts::Sides;
+use umpire_contracts::{Segment, Sides};
 
-/// Longer than any rule or underline that people draw.
-pub(crate) const MARKER_SIZE: usize = 307;
-
-/// A stretch of git's merge in diff3 form, in the parents' exact bytes: no marker, and no newline
-/// that git added before one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Segment {
-    Merged(Vec<u8>),
-    Conflict(Sides<Vec<u8>>),
-}
-
-impl Segment {
-    /// Whether it is a hunk over a conflict between several common ancestors.
-    pub fn has_conflicted_base(&self) -> bool {
-        matches!(self, Segment::Conflict(sides) if sides.base.lines().any(|line| run_of(line).is_some()))
-    }
-}
+pub(crate) const MARKER_SIZE: usize = Segment::MARKER_SIZE;
 
 /// Splits what git made of `blobs`. Nothing if its markers cannot be told from the content.
 pub fn segments(marked: &[u8], blobs: Sides<&[u8]>) -> Option<Vec<Segment>> {
     // A base that git made from several ancestors may hold longer markers, which are only text.
-    let has_run = |blob: &[u8]| blob.lines().any(|line| run_of(line).is_some());
+    let has_run = |blob: &[u8]| {
+        blob.lines()
+            .any(|line| Segment::marker_sign(line).is_some())
+    };
     let has_marker = |blob: &[u8]| blob.lines().any(|line| marker(line).is_some());
     if has_run(blobs.target) || has_run(blobs.source) || has_marker(blobs.base) {
         return None;
@@ -77,11 +64,6 @@ fn ending_as(blob: &[u8], mut text: Vec<u8>) -> Vec<u8> {
     text
 }
 
-fn run_of(line: &[u8]) -> Option<u8> {
-    let run = line.get(..MARKER_SIZE)?;
-    (b"<|=>".contains(&run[0]) && run.iter().all(|&byte| byte == run[0])).then_some(run[0])
-}
-
 fn marker(line: &[u8]) -> Option<u8> {
-    run_of(line).filter(|_| line.get(MARKER_SIZE).is_none_or(u8::is_ascii_whitespace))
+    Segment::marker_sign(line).filter(|_| line.get(MARKER_SIZE).is_none_or(u8::is_ascii_whitespace))
 }

@@ -17,8 +17,8 @@ use umpire_model::{Account, BudgetError, Cache, Model, ModelError, Prompt, Respo
 
 pub use prompts::{PromptError, Prompts};
 
-use crate::judge::Hunk;
 use reply::Flaw;
+use umpire_merge::Hunk;
 use view::View;
 
 /// Puts hunks to the configured models. Clones share their limits and cache.

@@ -7,7 +7,7 @@ use umpire_model::Prompt;
 
 use super::reason::{self, Weakness};
 use super::{Decision, Question};
-use crate::judge::Hunk;
+use umpire_merge::Hunk;
 
 /// The choice that goes with a clash.
 const NONE: &str = "none";

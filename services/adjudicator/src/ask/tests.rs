@@ -7,7 +7,7 @@ use umpire_contracts::Label;
 use umpire_model::MemoryCache;
 
 use super::*;
-use crate::judge::Resolution;
+use umpire_merge::Resolution;
 
 const SYSTEM: &str = "Choose the first option that keeps the effect of both sides and is valid.";
 const TEMPLATE: &str = "{{ path }}\n{% for it in sides %}\n{{ it.intent }}\n<it-{{ fence }}>\n{{ it.diff }}\n\

@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 use umpire_contracts::{Side, Sides};
 
 use super::{Question, elsewhere, reply, show};
-use crate::judge::Resolution;
+use umpire_merge::Resolution;
 
 /// The most characters of a path, a symbol or an intent.
 const LONGEST_NOTE: usize = 240;

@@ -19,9 +19,9 @@ pub(crate) use inline::InlineMerge;
 pub(crate) use repository::RepositoryMerge;
 
 use crate::Limits;
-use crate::judge::ConflictedFile;
 use crate::stop::Stop;
 use crate::trees::Trees;
+use umpire_merge::ConflictedFile;
 
 /// A merge that has passed the path gate.
 pub(crate) trait Merging: Send + Sync {

@@ -15,11 +15,11 @@ use super::{
     Merging, Opened, attributes, check_whole_tree, conflicted, gated, generated, pass_gate,
     unsupported,
 };
-use crate::judge::ConflictedFile;
 use crate::policy::{Policy, PolicyError};
 use crate::stop::Stop;
 use crate::trees::{Change, ChangeKind, TreeError, Trees, Version};
 use crate::{Delivery, Limits, Request, Settings, parallel};
+use umpire_merge::ConflictedFile;
 
 const MOST_SUBJECTS: usize = 3;
 const MOST_VERSIONS: usize = 20;

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use bstr::ByteSlice;
-use umpire_contracts::{Side, Sides};
+use umpire_contracts::Side;
 use umpire_syntax::outline::Role;
 use umpire_syntax::outline::words::squeezed;
 
-use crate::judge::drafts::{Draft, Drafts, both};
-use crate::judge::quoted;
+use crate::drafts::{Draft, Drafts};
+use crate::quoted;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Item {
@@ -26,21 +26,7 @@ struct Items {
 
 /// For each hunk, what taking the target alone would drop, and what taking the source alone would.
 pub(super) fn items(drafts: &Drafts) -> Vec<[Option<String>; 2]> {
-    let Sides {
-        base,
-        target,
-        source,
-    } = &drafts.sides;
-    let (base, (target, source)) = both(
-        &base.outline,
-        || collect(base),
-        || both(&target.outline, || collect(target), || collect(source)),
-    );
-    let items = Sides {
-        base,
-        target,
-        source,
-    };
+    let items = drafts.sides.each_ref().map(collect);
     let dropped = |hunk: usize, taken: Side| {
         let other = &items[taken.other()].hunks[hunk];
         let count =

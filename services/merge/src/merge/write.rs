@@ -11,7 +11,7 @@ use umpire_syntax::outline::{Part, Role};
 use super::{Fate, Plan, Within, joints};
 
 #[derive(Default)]
-pub(in crate::judge) struct Written {
+pub(crate) struct Written {
     pub text: Vec<u8>,
     /// Where the parts that were copied whole came from, in order.
     pub copies: Vec<Copied>,
@@ -19,14 +19,14 @@ pub(in crate::judge) struct Written {
     places: Vec<Range<usize>>,
 }
 
-pub(in crate::judge) struct Copied {
+pub(crate) struct Copied {
     pub side: Side,
     pub from: Range<usize>,
     pub to: usize,
 }
 
 /// Where the plan is stuck, the target's version is written.
-pub(in crate::judge) fn write(plan: &Plan<'_>) -> Written {
+pub(crate) fn write(plan: &Plan<'_>) -> Written {
     let mut written = Written::default();
     written.plan(plan, None);
     written
@@ -34,7 +34,7 @@ pub(in crate::judge) fn write(plan: &Plan<'_>) -> Written {
 
 /// The plans that `root`, which is the written text parsed afresh, does not bear out. A line can
 /// end up inside a comment, under another parent or joined to its neighbour, and still parse.
-pub(in crate::judge) fn conflicts_with<'p, 'a>(
+pub(crate) fn conflicts_with<'p, 'a>(
     plan: &'p Plan<'a>,
     written: &Written,
     root: &Part<'_>,

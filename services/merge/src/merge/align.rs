@@ -10,7 +10,7 @@ use umpire_syntax::outline::words::squeezed;
 use umpire_syntax::outline::{Part, Role};
 
 use super::Placed;
-use crate::judge::diff::{Terms, changes};
+use crate::diff::{Terms, changes};
 
 /// Two parts of one kind that share this much of their words are taken for an edit of each other.
 const LIKENESS: f32 = 0.5;

@@ -15,8 +15,8 @@ mod vetoes;
 use std::fmt;
 
 use bstr::{BString, ByteSlice};
+pub use umpire_contracts::Segment;
 use umpire_contracts::{Label, Side, Sides};
-pub use umpire_git::Segment;
 use umpire_syntax::{Limits, ParseError};
 
 use drafts::Drafts;
@@ -85,12 +85,8 @@ pub struct Veto(pub String);
 pub fn examine(file: &ConflictedFile, limits: Limits) -> Result<Examined, ParseError> {
     let layout = line_ends::reconcile(Layout::new(&file.segments), &file.blobs);
     let (drafts, mut offers) = options::build(file, layout, limits)?;
-    let (struck, places) = drafts::both(
-        &drafts.sides.target.outline,
-        || vetoes::strike(&drafts, &mut offers),
-        || drafts.lines_in_target().into_iter().zip(drafts.symbols()),
-    );
-    struck?;
+    vetoes::strike(&drafts, &mut offers)?;
+    let places = drafts.lines_in_target().into_iter().zip(drafts.symbols());
     let hunks =
         offers
             .into_iter()

@@ -3,8 +3,8 @@
 use bstr::ByteSlice;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use umpire_adjudicator::judge::Segment;
 use umpire_contracts::{Label, Sides};
+use umpire_merge::Segment;
 
 use super::{by_rule, conflict, reachable, swapped};
 

@@ -9,9 +9,9 @@ use umpire_contracts::{Side, Sides};
 use umpire_syntax::Language;
 use umpire_syntax::outline::words::{Class, Word, loose_words, squeezed, words};
 
-use crate::judge::diff::{Change, changes};
-use crate::judge::drafts::Drafts;
-use crate::judge::{Resolution, quoted, version};
+use crate::diff::{Change, changes};
+use crate::drafts::Drafts;
+use crate::{Resolution, quoted, version};
 
 const OPERATOR_WORDS: &str = "not and or is in if unless";
 const LITERAL_WORDS: &str = "true false null nil none nullptr undefined";

@@ -9,10 +9,10 @@ use umpire_syntax::outline::words::{squeezed, terms};
 use umpire_syntax::outline::{Genre, Part, Role};
 
 use super::{Parts, Row, Table};
-use crate::judge::diff::changes;
-use crate::judge::merge::align::identities;
-use crate::judge::merge::{Order, Placed, is_like, is_unordered};
-use crate::judge::version::Version;
+use crate::diff::changes;
+use crate::merge::align::identities;
+use crate::merge::{Order, Placed, is_like, is_unordered};
+use crate::version::Version;
 
 /// This many imports in order show that the file keeps them sorted.
 const SORTED: usize = 3;

@@ -8,9 +8,9 @@ use umpire_contracts::{Side, Sides};
 use umpire_syntax::outline::words::{Class, squeezed, terms, words};
 use umpire_syntax::outline::{Genre, Part, Role};
 
-use crate::judge::diff::Terms;
-use crate::judge::drafts::Drafts;
-use crate::judge::merge::Plan;
+use crate::diff::Terms;
+use crate::drafts::Drafts;
+use crate::merge::Plan;
 
 /// An entry with this share of its words in another may be the same news told twice.
 const SAME_NEWS: f32 = 0.85;

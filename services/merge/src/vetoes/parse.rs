@@ -9,7 +9,7 @@ use umpire_syntax::outline::words::words;
 use umpire_syntax::{Language, ParseError};
 
 use super::Verdicts;
-use crate::judge::drafts::{Draft, Drafts};
+use crate::drafts::{Draft, Drafts};
 
 /// How many of something a text opens and does not close.
 type LeftOpen<'a> = &'a dyn Fn(&[u8]) -> isize;

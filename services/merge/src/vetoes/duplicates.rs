@@ -9,8 +9,8 @@ use umpire_syntax::ParseError;
 use umpire_syntax::outline::words::terms;
 use umpire_syntax::outline::{Number, Part};
 
-use crate::judge::drafts::{Draft, Drafts};
-use crate::judge::quoted;
+use crate::drafts::{Draft, Drafts};
+use crate::quoted;
 
 /// A name that several siblings define, one of them in a hunk.
 pub(super) struct Repeat {

@@ -7,9 +7,9 @@ use itertools::Itertools;
 use umpire_contracts::Side;
 use umpire_syntax::outline::{Genre, heading};
 
-use crate::judge::drafts::{Draft, Drafts};
-use crate::judge::quoted;
-use crate::judge::version::Version;
+use crate::drafts::{Draft, Drafts};
+use crate::quoted;
+use crate::version::Version;
 
 const PENDING: [&str; 11] = [
     "unreleased",

@@ -3,9 +3,9 @@
 mod kinds;
 mod properties;
 
-use umpire_adjudicator::judge::{ConflictedFile, Examined, Segment, examine};
 use umpire_contracts::Sides;
 use umpire_git::Workplace;
+use umpire_merge::{ConflictedFile, Examined, Segment, examine};
 use umpire_syntax::Limits;
 
 /// A file's hunks, and the text around them. Nothing if git merges it.

@@ -5,8 +5,8 @@ use itertools::Itertools;
 use umpire_contracts::Side;
 use umpire_syntax::outline::{Part, Role};
 
-use crate::judge::drafts::{Draft, Drafts};
-use crate::judge::quoted;
+use crate::drafts::{Draft, Drafts};
+use crate::quoted;
 
 pub(super) fn invented(
     drafts: &Drafts,

@@ -7,9 +7,9 @@ use itertools::Itertools;
 use umpire_contracts::{Side, Sides};
 use umpire_syntax::outline::words::{Class, Word, loose_words, squeezed, terms};
 
-use crate::judge::diff::{Change, Terms, changes};
-use crate::judge::drafts::Drafts;
-use crate::judge::quoted;
+use crate::diff::{Change, Terms, changes};
+use crate::drafts::Drafts;
+use crate::quoted;
 
 /// Why `taken` alone would undo a change of the other side's.
 pub(super) fn base_text(drafts: &Drafts, sides: &Sides<Vec<u8>>, taken: Side) -> Option<String> {

@@ -11,12 +11,9 @@ use umpire_syntax::{Limits, ParseError};
 use super::ConflictedFile;
 use super::diff::changes;
 use super::layout::{Filled, Layout};
-use crate::parallel;
 
 /// How many drafts are remembered: the two orders of keeping both.
 const REMEMBERED: usize = 2;
-/// In bytes.
-const WORTH_A_THREAD: usize = 20_000;
 
 pub(super) struct Drafts {
     pub layout: Layout,
@@ -52,7 +49,7 @@ impl Drafts {
                 hunks: filled.hunks,
             })
         };
-        let (base, source) = both(&outline, || revised(base), || revised(source));
+        let (base, source) = (revised(base), revised(source));
         let sides = Sides {
             base: base?,
             source: source?,
@@ -167,19 +164,6 @@ impl Drafts {
                 (!path.is_empty()).then(|| path[path.len().saturating_sub(2)..].join(" > "))
             })
             .collect()
-    }
-}
-
-/// Does two jobs on a file, at once if it is large.
-pub(super) fn both<A, B: Send>(
-    file: &Outline,
-    one: impl FnOnce() -> A,
-    other: impl FnOnce() -> B + Send,
-) -> (A, B) {
-    if file.text().len() < WORTH_A_THREAD {
-        (one(), other())
-    } else {
-        parallel::join(one, other)
     }
 }
 
