@@ -2,3 +2,11 @@
 
 #[rustfmt::skip]
 mod exports;
+mod files;
+mod store;
+
+fn fixture(name: &str) -> std::path::PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "fixtures/released", name]
+        .iter()
+        .collect()
+}
