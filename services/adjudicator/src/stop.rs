@@ -100,6 +100,9 @@ impl From<ParseError> for Stop {
         let setting = match error {
             ParseError::TooSlow(_) => "parse_time",
             ParseError::TooDeep(_) => "nesting",
+            ParseError::TooWordy(_) | ParseError::TooLong(_) => {
+                return Stop::new(Cause::TooLarge, error.to_string());
+            }
         };
         Stop::new(Cause::TooLarge, format!("{error} (limits.{setting})"))
     }

@@ -1,91 +1,102 @@
 //! Parsed versions of a conflicted file, each with something in every hunk.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 use umpire_contracts::{Side, Sides};
-use umpire_syntax::outline::{Genre, Outline, Part, Role};
-use umpire_syntax::{Limits, ParseError};
+use umpire_syntax::outline::{Outline, Part};
+use umpire_syntax::{Format, Limits, ParseError};
 
-use super::ConflictedFile;
-use super::diff::changes;
-use super::layout::{Filled, Layout};
+use crate::diff::changes;
+use crate::layout::{Filled, Layout};
+use crate::parents::Parents;
 
 /// How many drafts are remembered: the two orders of keeping both.
 const REMEMBERED: usize = 2;
 
-pub(super) struct Drafts {
+pub(crate) struct Drafts {
     pub layout: Layout,
-    pub blobs: Sides<Vec<u8>>,
+    pub parents: Parents,
     /// With each side in every hunk.
     pub sides: Sides<Draft>,
-    pub limits: Limits,
-    parents: OnceLock<Result<[Outline; 2], ParseError>>,
     remembered: Mutex<Vec<Arc<Outline>>>,
 }
 
 #[derive(Clone)]
-pub(super) struct Draft {
+pub(crate) struct Draft {
     pub outline: Arc<Outline>,
     pub hunks: Vec<Range<usize>>,
+    /// What one side alone wrote, in order, in the hunks that a plan has filled.
+    pub authors: Vec<(Range<usize>, Side)>,
 }
 
 impl Drafts {
-    pub(super) fn new(
-        file: &ConflictedFile,
+    pub(crate) fn new(
+        path: &[u8],
+        blobs: &Sides<Vec<u8>>,
         layout: Layout,
         limits: Limits,
     ) -> Result<Drafts, ParseError> {
-        let Sides {
-            base,
-            target,
-            source,
-        } = layout.versions();
-        let outline = Arc::new(Outline::new(&file.path, target.text, limits)?);
-        let revised = |filled: Filled| {
-            Ok(Draft {
-                outline: Arc::new(outline.revised(filled.text)?),
-                hunks: filled.hunks,
+        let filled = layout.versions();
+        let (format, target) = (Format::of(path, &filled.target.text), &filled.target);
+        let from = |first: Outline| -> Result<_, ParseError> {
+            Ok(Sides {
+                base: first.revised(filled.base.text.clone())?,
+                source: first.revised(filled.source.text.clone())?,
+                target: first,
             })
         };
-        let (base, source) = (revised(base), revised(source));
-        let sides = Sides {
-            base: base?,
-            source: source?,
-            target: Draft {
-                outline,
-                hunks: target.hunks,
-            },
-        };
+        let mut outlines = from(Outline::around(
+            format,
+            target.text.clone(),
+            &target.hunks,
+            limits,
+        )?)?;
+        // Errors are compared by their number, which means nothing unless all of the file is read.
+        if outlines.target.is_partial()
+            && outlines
+                .each_ref()
+                .into_array()
+                .iter()
+                .any(|it| it.errors() > 0)
+        {
+            outlines = from(Outline::whole(format, target.text.clone(), limits)?)?;
+        }
+        let sides = outlines
+            .zip(filled)
+            .map(|(outline, filled)| Draft::new(Arc::new(outline), filled.hunks));
         Ok(Drafts {
             layout,
-            blobs: file.blobs.clone(),
+            parents: Parents::new(blobs.clone(), sides.target.outline.clone()),
             sides,
-            limits,
-            parents: OnceLock::new(),
             remembered: Mutex::default(),
         })
     }
 
-    pub(super) fn genre(&self) -> Genre {
-        self.sides.target.outline.genre()
+    pub(crate) fn format(&self) -> &Format {
+        self.sides.target.outline.format()
     }
 
-    pub(super) fn has_grammar(&self) -> bool {
-        self.sides.target.outline.language().is_some()
+    /// Makes one hunk of hunk `first`, the next, and the text between them. No draft's text changes.
+    pub(crate) fn join(&mut self, first: usize) {
+        self.layout.join(first);
+        let Sides {
+            base,
+            target,
+            source,
+        } = &mut self.sides;
+        for draft in [base, target, source] {
+            draft.hunks[first].end = draft.hunks.remove(first + 1).end;
+        }
     }
 
-    pub(super) fn is_code(&self) -> bool {
-        let language = self.sides.target.outline.language();
-        language.is_some_and(|language| language.is_code())
-    }
-
-    pub(super) fn outline(&self, text: Vec<u8>) -> Result<Arc<Outline>, ParseError> {
+    pub(crate) fn outline(&self, text: Vec<u8>) -> Result<Arc<Outline>, ParseError> {
         let mut remembered = self
             .remembered
             .lock()
-            .unwrap_or_else(|poisoned| poisoned.into_inner());
+            .unwrap_or_else(PoisonError::into_inner);
         let sides = Side::BOTH.map(|side| &self.sides[side].outline);
         if let Some(known) = remembered
             .iter()
@@ -101,27 +112,15 @@ impl Drafts {
         Ok(outline)
     }
 
-    pub(super) fn draft(&self, filled: Filled) -> Result<Draft, ParseError> {
-        Ok(Draft {
-            outline: self.outline(filled.text)?,
-            hunks: filled.hunks,
-        })
-    }
-
-    /// The target's and the source's own files, which are parsed only once something looks wrong.
-    pub(super) fn parents(&self) -> Result<&[Outline; 2], ParseError> {
-        let parse = |side: Side| self.sides[side].outline.revised(self.blobs[side].clone());
-        self.parents
-            .get_or_init(|| Ok([parse(Side::Target)?, parse(Side::Source)?]))
-            .as_ref()
-            .map_err(Clone::clone)
+    pub(crate) fn draft(&self, filled: Filled) -> Result<Draft, ParseError> {
+        Ok(Draft::new(self.outline(filled.text)?, filled.hunks))
     }
 
     /// The line at which each hunk starts in the target's own file, from 1.
-    pub(super) fn lines_in_target(&self) -> Vec<usize> {
+    pub(crate) fn lines_in_target(&self) -> Vec<usize> {
         let draft = &self.sides.target;
         let text = draft.outline.text();
-        let edits = changes(text.lines(), self.blobs.target.lines());
+        let edits = changes(text.lines(), self.parents.blobs.target.lines());
         let (mut at, mut line) = (0, 0);
         let place = |hunk: &Range<usize>| {
             line += text[at..hunk.start].find_iter("\n").count();
@@ -131,45 +130,34 @@ impl Drafts {
         };
         draft.hunks.iter().map(place).collect()
     }
-
-    /// The innermost definitions or sections around each hunk.
-    pub(super) fn symbols(&self) -> Vec<Option<String>> {
-        let draft = &self.sides.target;
-        let mut symbols = vec![Vec::new(); draft.hunks.len()];
-        draft.outline.visit(&draft.hunks, |_, parts| {
-            for part in parts.iter().filter(|part| {
-                !matches!(part.role, Role::Local | Role::Entry | Role::Import) && !part.has_lead()
-            }) {
-                let Some(key) = &part.key else { continue };
-                let first = draft
-                    .hunks
-                    .partition_point(|hunk| hunk.start <= part.range.start);
-                // A section runs on to the next heading, past its last word.
-                let end = part.end()
-                    + part.file()[part.end()..]
-                        .find_byte(b'\n')
-                        .map_or(0, |at| at + usize::from(part.role == Role::Section));
-                let inside = draft.hunks[first..]
-                    .iter()
-                    .take_while(|hunk| hunk.start <= end)
-                    .count();
-                symbols[first..first + inside]
-                    .iter_mut()
-                    .for_each(|path: &mut Vec<String>| path.push(key.clone()));
-            }
-        });
-        symbols
-            .into_iter()
-            .map(|path| {
-                (!path.is_empty()).then(|| path[path.len().saturating_sub(2)..].join(" > "))
-            })
-            .collect()
-    }
 }
 
 impl Draft {
+    pub(crate) fn new(outline: Arc<Outline>, hunks: Vec<Range<usize>>) -> Draft {
+        Draft {
+            outline,
+            hunks,
+            authors: Vec::new(),
+        }
+    }
+
+    /// The one side that wrote or edited `part`. Where no plan says, the parents' text does.
+    pub(crate) fn author(&self, part: &Part<'_>, parents: &Parents) -> Option<Side> {
+        let start = part.range.end - part.bare_text().len();
+        let after = &self.authors[self
+            .authors
+            .partition_point(|(range, _)| range.end <= start)..];
+        let inside = after
+            .iter()
+            .take_while(|(range, _)| range.start < part.range.end);
+        match inside.map(|(_, side)| *side).dedup().at_most_one() {
+            Ok(None) => parents.only_holder(part.bare_text()),
+            found => found.ok().flatten(),
+        }
+    }
+
     /// The hunk that the part's own first line is in.
-    pub(super) fn hunk_of(&self, part: &Part<'_>) -> Option<usize> {
+    pub(crate) fn hunk_of(&self, part: &Part<'_>) -> Option<usize> {
         let start = part.range.end - part.bare_text().len();
         let index = self.hunks.partition_point(|hunk| hunk.end <= start);
         self.hunks

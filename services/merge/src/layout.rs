@@ -2,25 +2,23 @@
 
 use std::ops::Range;
 
-use umpire_contracts::Sides;
-
-use super::Segment;
+use umpire_contracts::{Segment, Sides};
 
 #[derive(Clone, Debug)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub hunks: Vec<Sides<Vec<u8>>>,
     /// The merged text before each hunk, then after the last.
     pub between: Vec<Vec<u8>>,
 }
 
 /// The file with something in each hunk.
-pub(super) struct Filled {
+pub(crate) struct Filled {
     pub text: Vec<u8>,
     pub hunks: Vec<Range<usize>>,
 }
 
 impl Layout {
-    pub(super) fn new(segments: &[Segment]) -> Layout {
+    pub(crate) fn new(segments: &[Segment]) -> Layout {
         let mut layout = Layout {
             hunks: Vec::new(),
             between: vec![Vec::new()],
@@ -37,7 +35,7 @@ impl Layout {
         layout
     }
 
-    pub(super) fn fill<'a>(&self, mut content: impl FnMut(usize) -> &'a [u8]) -> Filled {
+    pub(crate) fn fill<'a>(&self, mut content: impl FnMut(usize) -> &'a [u8]) -> Filled {
         let mut filled = Filled {
             text: self.between[0].clone(),
             hunks: Vec::new(),
@@ -52,7 +50,7 @@ impl Layout {
     }
 
     /// The file with each side in every hunk. The three differ nowhere else.
-    pub(super) fn versions(&self) -> Sides<Filled> {
+    pub(crate) fn versions(&self) -> Sides<Filled> {
         Sides {
             base: self.fill(|index| &self.hunks[index].base),
             target: self.fill(|index| &self.hunks[index].target),
@@ -61,7 +59,7 @@ impl Layout {
     }
 
     /// Makes one hunk of hunk `first`, the next, and the text between them.
-    pub(super) fn join(&mut self, first: usize) {
+    pub(crate) fn join(&mut self, first: usize) {
         let between = self.between.remove(first + 1);
         let second = self.hunks.remove(first + 1);
         let joined = std::mem::take(&mut self.hunks[first]).zip(second);
@@ -70,7 +68,7 @@ impl Layout {
 }
 
 /// The hunks that `range` overlaps; failing that, the nearest.
-pub(super) fn hunks_at(hunks: &[Range<usize>], range: &Range<usize>) -> Range<usize> {
+pub(crate) fn hunks_at(hunks: &[Range<usize>], range: &Range<usize>) -> Range<usize> {
     let first = hunks.partition_point(|hunk| hunk.end <= range.start);
     let last = hunks.partition_point(|hunk| hunk.start < range.end);
     if first < last {

@@ -3,13 +3,12 @@
 
 use bstr::ByteSlice;
 use itertools::Itertools;
-use umpire_contracts::{Side, Sides};
+use umpire_contracts::{Segment, Side, Sides};
 
-use super::Segment;
-use super::diff::changes;
-use super::layout::Layout;
+use crate::diff::changes;
+use crate::layout::Layout;
 
-pub(super) fn reconcile(layout: Layout, blobs: &Sides<Vec<u8>>) -> Layout {
+pub(crate) fn reconcile(layout: Layout, blobs: &Sides<Vec<u8>>) -> Layout {
     let crlf = blobs
         .each_ref()
         .map(|blob| 2 * blob.find_iter("\r\n").count() > blob.find_iter("\n").count());

@@ -14,7 +14,7 @@ const STAGES: [&str; 9] = [
 ];
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Version {
+pub(crate) struct Version {
     /// Without trailing zeros.
     numbers: Vec<u64>,
     /// An index into [`STAGES`], or past its end for a release.
@@ -23,7 +23,7 @@ pub(super) struct Version {
 }
 
 impl Version {
-    pub(super) fn parse(text: &[u8]) -> Option<Version> {
+    pub(crate) fn parse(text: &[u8]) -> Option<Version> {
         let text = text
             .to_str()
             .ok()?
@@ -60,7 +60,7 @@ impl Version {
     }
 
     /// The first version in `text`.
-    pub(super) fn find(text: &[u8]) -> Option<Version> {
+    pub(crate) fn find(text: &[u8]) -> Option<Version> {
         loose_words(text)
             .filter(|word| word.class == Class::Number)
             .find_map(|word| Version::parse(word.text))
@@ -69,7 +69,7 @@ impl Version {
 
 /// The side with the higher version, if the texts differ in one version alone and both raised it.
 /// `line` is the line that they are on, which tells a version from a decimal or an address.
-pub(super) fn higher(texts: Sides<&[u8]>, line: &[u8], genre: Genre) -> Option<Side> {
+pub(crate) fn higher(texts: Sides<&[u8]>, line: &[u8], genre: Genre) -> Option<Side> {
     let words = texts.map(|text| loose_words(text).collect::<Vec<Word<'_>>>());
     if words.base.len() != words.target.len() || words.base.len() != words.source.len() {
         return None;
@@ -116,7 +116,7 @@ pub(super) fn higher(texts: Sides<&[u8]>, line: &[u8], genre: Genre) -> Option<S
 
 /// Whether the higher of two raised versions needs no judgement: it is the project's own in its
 /// code, or a release that promises to serve whoever asked for the lower.
-pub(super) fn is_settled(texts: [&[u8]; 2], line: &[u8], genre: Genre, is_code: bool) -> bool {
+pub(crate) fn is_settled(texts: [&[u8]; 2], line: &[u8], genre: Genre, is_code: bool) -> bool {
     let name = line
         .split(|byte| b"=:".contains(byte))
         .next()
@@ -135,7 +135,7 @@ pub(super) fn is_settled(texts: [&[u8]; 2], line: &[u8], genre: Genre, is_code: 
 }
 
 /// The whole lines that `range` lies on.
-pub(super) fn lines_around<'a>(file: &'a [u8], range: &Range<usize>) -> &'a [u8] {
+pub(crate) fn lines_around<'a>(file: &'a [u8], range: &Range<usize>) -> &'a [u8] {
     let start = file[..range.start].rfind_byte(b'\n').map_or(0, |at| at + 1);
     let end = file[range.end..]
         .find_byte(b'\n')

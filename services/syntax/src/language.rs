@@ -1,181 +1,108 @@
-//! The languages that have a grammar. A language is a row of [`TABLE`].
+//! What can be asked of a language.
+
+use std::sync::{LazyLock, OnceLock};
 
 use bstr::ByteSlice;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Language {
-    Rust,
-    Python,
-    JavaScript,
-    TypeScript,
-    Tsx,
-    Go,
-    Java,
-    C,
-    Cpp,
-    CSharp,
-    Ruby,
-    Json,
-    Yaml,
-    Toml,
-    Markdown,
-}
-
-struct Row {
-    language: Language,
-    name: &'static str,
-    /// File name extensions, or whole names where there is no dot; in lower case.
-    endings: &'static [&'static str],
-    grammar: fn() -> tree_sitter::Language,
-}
-
-/// In the order of [`Language`].
-const TABLE: &[Row] = &[
-    Row {
-        language: Language::Rust,
-        name: "Rust",
-        endings: &["rs"],
-        grammar: || tree_sitter_rust::LANGUAGE.into(),
-    },
-    Row {
-        language: Language::Python,
-        name: "Python",
-        endings: &["py", "pyi"],
-        grammar: || tree_sitter_python::LANGUAGE.into(),
-    },
-    Row {
-        language: Language::JavaScript,
-        name: "JavaScript",
-        endings: &["js", "jsx", "mjs", "cjs"],
-        grammar: || tree_sitter_javascript::LANGUAGE.into(),
-    },
-    Row {
-        language: Language::TypeScript,
-        name: "TypeScript",
-        endings: &["ts", "mts", "cts"],
-        grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-    },
-    Row {
-        language: Language::Tsx,
-        name: "TSX",
-        endings: &["tsx"],
-        grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
-    },
-    Row {
-        language: Language::Go,
-        name: "Go",
-        endings: &["go"],
-        grammar: || tree_sitter_go::LANGUAGE.into(),
-    },
-    Row {
-        language: Language::Java,
-        name: "Java",
-        endings: &["java"],
-        grammar: || tree_sitter_java::LANGUAGE.into(),
-    },
-    Row {
-        language: Language::C,
-        name: "C",
-        endings: &["c", "h"],
-        grammar: || tree_sitter_c::LANGUAGE.into(),
-    },
-    Row {
-        language: Language::Cpp,
-        name: "C++",
-        endings: &["cc", "cpp", "cxx", "hh", "hpp", "hxx"],
-        grammar: || tree_sitter_cpp::LANGUAGE.into(),
-    },
-    Row {
-        language: Language::CSharp,
-        name: "C#",
-        endings: &["cs"],
-        grammar: || tree_sitter_c_sharp::LANGUAGE.into(),
-    },
-    Row {
-        language: Language::Ruby,
-        name: "Ruby",
-        endings: &["rb", "rake", "gemspec", "gemfile", "rakefile"],
-        grammar: || tree_sitter_ruby::LANGUAGE.into(),
-    },
-    Row {
-        language: Language::Json,
-        name: "JSON",
-        endings: &["json", "jsonc"],
-        grammar: || tree_sitter_json::LANGUAGE.into(),
-    },
-    Row {
-        language: Language::Yaml,
-        name: "YAML",
-        endings: &["yaml", "yml"],
-        grammar: || tree_sitter_yaml::LANGUAGE.into(),
-    },
-    Row {
-        language: Language::Toml,
-        name: "TOML",
-        endings: &["toml"],
-        grammar: || tree_sitter_toml_ng::LANGUAGE.into(),
-    },
-    Row {
-        language: Language::Markdown,
-        name: "Markdown",
-        endings: &["md", "markdown"],
-        grammar: || tree_sitter_md::LANGUAGE.into(),
-    },
-];
+use crate::languages::{FORMATS, LANGUAGES, Language};
+use crate::profile::modules::{Lookup, Reach};
+use crate::profile::{Names, Profile, Sharing, Table, Trait};
+use crate::wildcard;
 
 impl Language {
     pub fn all() -> impl Iterator<Item = Language> {
-        TABLE.iter().map(|row| row.language)
+        LANGUAGES.iter().map(|(language, _)| *language)
     }
 
     /// The language of the file at `path`, by its name in any letter case.
     pub fn of(path: impl AsRef<[u8]>) -> Option<Language> {
-        let ending = path
-            .as_ref()
-            .rsplit_str("/")
-            .next()?
-            .rsplit_str(".")
-            .next()?;
-        let claims = |row: &&Row| {
-            row.endings
-                .iter()
-                .any(|e| e.as_bytes().eq_ignore_ascii_case(ending))
-        };
-        TABLE.iter().find(claims).map(|row| row.language)
+        let path = lowered(path.as_ref());
+        Language::all().find(|language| wildcard::any(language.profile().files, &path))
     }
 
     pub fn name(self) -> &'static str {
-        TABLE[self as usize].name
+        self.profile().name
     }
 
     /// False for data and prose.
     pub fn is_code(self) -> bool {
-        !matches!(
-            self,
-            Language::Json | Language::Yaml | Language::Toml | Language::Markdown
-        )
+        self.has(Trait::Code)
     }
 
-    pub(crate) fn grammar(self) -> tree_sitter::Language {
-        (TABLE[self as usize].grammar)()
+    pub fn has(self, wanted: Trait) -> bool {
+        self.profile().has(wanted)
     }
+
+    /// Languages that can use each other's names have the same family.
+    pub fn family(self) -> Language {
+        let family = self.names().family;
+        Language::all()
+            .find(|first| first.name() == family)
+            .unwrap_or(self)
+    }
+
+    pub fn sharing(self) -> Sharing {
+        self.names().sharing
+    }
+
+    /// The steps of the name by which the file at `path` is imported.
+    pub fn module(self, path: &str) -> Vec<&str> {
+        (self.names().module)(path)
+    }
+
+    /// How surely `module`, as the file at `user` writes it, is the file at `home`.
+    pub fn resolve(self, user: &str, module: &str, home: &str) -> Reach {
+        (self.names().resolve)(Lookup { user, module, home })
+    }
+
+    /// Whether a file is built for only some platforms, so that another may define the same.
+    pub fn is_optional(self, path: &str, text: &[u8]) -> bool {
+        (self.names().is_optional)(path, text)
+    }
+
+    pub(crate) fn profile(self) -> &'static Profile {
+        LANGUAGES[self as usize].1
+    }
+
+    pub(crate) fn table(self) -> &'static Table {
+        table(self as usize)
+    }
+
+    fn names(self) -> &'static Names {
+        self.profile().names.unwrap_or(&Names::NONE)
+    }
+}
+
+/// Every profile: the languages in their order, then the formats, and last plain text.
+pub(crate) fn profiles() -> impl Iterator<Item = &'static Profile> {
+    let languages = LANGUAGES.iter().map(|(_, profile)| profile);
+    languages.chain(FORMATS).copied().chain([&Profile::PLAIN])
+}
+
+/// The table of the profile at `index` among [`profiles`], which is made when first needed.
+pub(crate) fn table(index: usize) -> &'static Table {
+    static TABLES: LazyLock<Vec<(&Profile, OnceLock<Table>)>> = LazyLock::new(|| {
+        profiles()
+            .map(|profile| (profile, OnceLock::new()))
+            .collect()
+    });
+    let (profile, table) = &TABLES[index];
+    table.get_or_init(|| Table::new(profile))
+}
+
+/// `path` as profiles match it: in lower case, and with a slash before it.
+pub(crate) fn lowered(path: &[u8]) -> String {
+    format!("/{}", path.to_str_lossy()).to_ascii_lowercase()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-
-    #[test]
-    fn rows_are_in_the_order_of_the_enum() {
-        for (index, language) in Language::all().enumerate() {
-            assert_eq!(language as usize, index);
-        }
-    }
+    use crate::languages::Language;
 
     #[test]
     fn a_name_selects_its_language_in_any_case() {
         assert_eq!(Language::of("src/Main.JAVA"), Some(Language::Java));
         assert_eq!(Language::of("a.rs/Gemfile"), Some(Language::Ruby));
-        assert_eq!(Language::of("api/order.proto"), None);
+        assert_eq!(Language::of("notes/order.txt"), None);
     }
 }

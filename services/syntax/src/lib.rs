@@ -1,10 +1,22 @@
-//! Bytes to syntax trees, definitions, references and scenarios. All of tree-sitter is here.
+//! Bytes to one tree of parts, of which symbols and scenarios are views. All of tree-sitter is
+//! here, and all that is known of any language: one file each, under `languages/`.
 
 mod document;
+mod folds;
+mod format;
+mod genre;
 mod language;
+mod languages;
+mod limits;
 pub mod outline;
+mod profile;
 pub mod scenarios;
 pub mod symbols;
+mod wildcard;
 
-pub use document::{Document, Limits, ParseError};
-pub use language::Language;
+pub use document::Document;
+pub use format::Format;
+pub use languages::Language;
+pub use limits::{Limits, MOST_WORDS, ParseError};
+pub use profile::modules::Reach;
+pub use profile::{Sharing, Trait};

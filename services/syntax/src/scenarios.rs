@@ -1,8 +1,11 @@
-//! The scenarios of a Gherkin feature, as runs of lines.
+//! The scenarios of a feature, as runs of lines: a view of its sections.
 
 use std::ops::RangeInclusive;
 
-use gherkin::{Feature, GherkinEnv};
+use bstr::ByteSlice;
+
+use crate::limits::Limits;
+use crate::outline::Outline;
 
 /// A scenario, or a heading or background that scenarios share.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,48 +19,30 @@ pub struct Block {
 
 /// Blocks that cover every line. `None` if the text is not a feature.
 pub fn blocks(text: &[u8]) -> Option<Vec<Block>> {
-    let text = str::from_utf8(text).ok()?.trim_start_matches('\u{feff}');
-    let text = text.replace("\r\n", "\n");
-    let feature = Feature::parse(&text, GherkinEnv::default()).ok()?;
-    let names = |scenarios: &[gherkin::Scenario]| -> Vec<String> {
-        scenarios.iter().map(|it| it.name.clone()).collect()
-    };
-    let mut starts = vec![(1, "(feature)".to_owned(), Vec::new())];
-    let mut all = names(&feature.scenarios);
-    for rule in &feature.rules {
-        let name = format!("(rule) {}", rule.name);
-        starts.push((rule.position.line, name.clone(), Vec::new()));
-        let background = rule.background.iter();
-        starts
-            .extend(background.map(|it| (it.position.line, name.clone(), names(&rule.scenarios))));
-        all.extend(names(&rule.scenarios));
-    }
-    starts.extend(
-        feature
-            .background
-            .map(|it| (it.position.line, "(background)".to_owned(), all)),
-    );
-    let in_rules = feature.rules.iter().flat_map(|rule| &rule.scenarios);
-    let scenarios = feature.scenarios.iter().chain(in_rules);
-    starts.extend(scenarios.map(|it| (it.position.line, it.name.clone(), Vec::new())));
-    starts.sort();
+    let outline = Outline::new(b".feature", text.to_vec(), Limits::default());
+    outline.ok()?.scenarios()
+}
 
-    let lines: Vec<&str> = text.lines().collect();
-    let mut end = lines.len();
-    let mut blocks = Vec::new();
-    for (start, name, governs) in starts.into_iter().rev() {
-        let above = lines.iter().take(start.saturating_sub(1)).rev();
-        let lead = above.take_while(|line| line.trim_start().starts_with(['@', '#']));
-        let start = start - lead.count();
-        blocks.push(Block {
-            name,
-            lines: start as u32..=end as u32,
-            governs,
-        });
-        end = start.saturating_sub(1);
+impl Outline {
+    /// Blocks that cover every line. `None` if the file is not a feature.
+    pub fn scenarios(&self) -> Option<Vec<Block>> {
+        let all = self.headings()?;
+        let last = self.text().lines().count();
+        let is_scenario =
+            |&at: &usize| all.get(at + 1).is_none_or(|next| next.rank <= all[at].rank);
+        let block = |at: usize| {
+            let (own, next) = (&all[at], all.get(at + 1));
+            let below =
+                (at + 1..all.len()).take_while(|&it| own.governs && all[it].rank >= own.rank);
+            let governed = below.filter(is_scenario).filter(|&it| !all[it].governs);
+            Block {
+                name: own.name.clone(),
+                lines: own.line as u32..=next.map_or(last, |next| next.line - 1) as u32,
+                governs: governed.map(|it| all[it].name.clone()).collect(),
+            }
+        };
+        Some((0..all.len()).map(block).collect())
     }
-    blocks.reverse();
-    Some(blocks)
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use umpire_collisions::names::{File, Link, Use};
 use umpire_contracts::Side;
-use umpire_syntax::Language;
+use umpire_syntax::Trait;
 use umpire_syntax::symbols::{Definition, Imported, Kind, Owner};
 
 use super::changed::Changed;
@@ -55,9 +55,9 @@ pub(super) fn lost(file: &Changed<'_>, files: &[Changed<'_>], user: Side) -> Che
     Ok(None)
 }
 
-/// Go refuses an import that nothing uses, and each side may have removed half of the uses.
+/// Where an import that nothing uses is an error, each side may have removed half of the uses.
 pub(super) fn unused_import(file: &Changed<'_>) -> Checked {
-    if file.family() != Some(Language::Go) {
+    if !file.has(Trait::RefusesUnusedImports) {
         return Ok(None);
     }
     let edits = file.edit(Side::Target)?.zip(file.edit(Side::Source)?);

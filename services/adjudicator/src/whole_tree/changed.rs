@@ -6,7 +6,7 @@ use bstr::{BString, ByteSlice};
 use once_cell::sync::OnceCell;
 use umpire_collisions::names::{self, File};
 use umpire_contracts::Side;
-use umpire_syntax::{Language, Limits};
+use umpire_syntax::{Language, Limits, Sharing, Trait};
 
 use super::clues::Edit;
 use crate::trees::{Change, ChangeKind, TreeError, Trees, Version};
@@ -77,6 +77,14 @@ impl<'a> Changed<'a> {
     pub(super) fn family(&self) -> Option<Language> {
         let language = Language::of(self.shown_path())?;
         language.is_code().then(|| names::family(language))
+    }
+
+    pub(super) fn has(&self, wanted: Trait) -> bool {
+        self.family().is_some_and(|family| family.has(wanted))
+    }
+
+    pub(super) fn shares(&self, how: Sharing) -> bool {
+        self.family().is_some_and(|family| family.sharing() == how)
     }
 
     pub(super) fn shown_path(&self) -> &'a BString {

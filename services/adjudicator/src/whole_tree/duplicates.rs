@@ -6,9 +6,9 @@ use bstr::{BString, ByteSlice};
 use itertools::Itertools;
 use umpire_collisions::names::{Defined, folder};
 use umpire_contracts::Side;
-use umpire_syntax::Language;
 use umpire_syntax::outline::{Genre, Outline, Part, Role};
 use umpire_syntax::symbols::Kind;
+use umpire_syntax::{Format, Sharing, Trait};
 
 use super::changed::Changed;
 use super::{Checked, finding, first};
@@ -58,7 +58,7 @@ fn counts(outline: &Outline, clues: &[&BString]) -> Counts {
     outline.visit(&places, |scope, parts| {
         let unique = parts
             .iter()
-            .filter(|part| must_be_unique(part, outline.language()));
+            .filter(|part| must_be_unique(part, outline.format()));
         let names = unique.flat_map(|part| part.names.iter().unique());
         let numbers = parts
             .iter()
@@ -74,17 +74,12 @@ fn counts(outline: &Outline, clues: &[&BString]) -> Counts {
     found
 }
 
-fn must_be_unique(part: &Part<'_>, language: Option<Language>) -> bool {
-    use Language::{C, CSharp, Cpp, Java, Python, Ruby, Rust};
-    let lead = &part.text()[..part.text().len() - part.bare_text().len()];
+fn must_be_unique(part: &Part<'_>, format: &Format) -> bool {
     match part.role {
-        _ if lead.contains_str("#[cfg(") => false,
+        _ if part.is_conditional() => false,
         Role::Declaration | Role::Key | Role::Member | Role::Case => true,
-        Role::Import => !matches!(
-            language,
-            None | Some(Python | Java | C | Cpp | CSharp | Ruby)
-        ),
-        Role::Local => !matches!(language, None | Some(Python | Ruby | Rust)),
+        Role::Import => format.has(Trait::UniqueImports),
+        Role::Local => format.has(Trait::UniqueLocals),
         _ => false,
     }
 }
@@ -92,10 +87,9 @@ fn must_be_unique(part: &Part<'_>, language: Option<Language>) -> bool {
 /// Where a name belongs to a folder or a type, its two definitions need not be siblings.
 pub(super) fn in_one_package(files: &[Changed<'_>]) -> Checked {
     let is_spread = |file: &&Changed<'_>| {
-        matches!(
-            file.family(),
-            Some(Language::Go | Language::C | Language::Rust)
-        )
+        file.shares(Sharing::Folder)
+            || file.shares(Sharing::Linker)
+            || file.has(Trait::SpreadMembers)
     };
     let mut folders: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for file in files.iter().filter(is_spread) {
@@ -171,7 +165,7 @@ fn is_entry_point(file: &Changed<'_>, name: &BString) -> Result<bool, TreeError>
             && !line.trim_ascii_end().ends_with(b";")
             && super::clues::defined(line).contains(&name.as_bytes())
     };
-    Ok(file.family() == Some(Language::C)
+    Ok(file.shares(Sharing::Linker)
         && file
             .neighbours()?
             .iter()
@@ -180,7 +174,7 @@ fn is_entry_point(file: &Changed<'_>, name: &BString) -> Result<bool, TreeError>
 
 /// Whether more lines that are not in a function's body seem to define `name` than without `side`.
 fn may_be_new(file: &Changed<'_>, side: Side, name: &BString) -> Result<bool, TreeError> {
-    let is_rust = file.family() == Some(Language::Rust);
+    let in_blocks = file.has(Trait::SpreadMembers);
     let count = |text: Option<&[u8]>| {
         let mut in_group = false;
         let outer = text.unwrap_or_default().lines().filter(|line| {
@@ -189,9 +183,9 @@ fn may_be_new(file: &Changed<'_>, side: Side, name: &BString) -> Result<bool, Tr
                 .is_some_and(|first| !first.is_ascii_whitespace())
             {
                 in_group = matches!(line.trim_ascii_end(), b"const (" | b"var (" | b"type (");
-                return !is_rust;
+                return !in_blocks;
             }
-            in_group || (is_rust && line.contains_str("fn "))
+            in_group || (in_blocks && line.contains_str("fn "))
         });
         let named = outer.filter(|line| line.contains_str(name));
         named
@@ -235,35 +229,24 @@ fn clash(one: Defined<'_>, other: Defined<'_>) -> bool {
         && !std::ptr::eq(a, b)
         && both(|it| !it.definition.is_declaration && it.definition.kind != Kind::Import);
     is_alike
-        && match one.file.language() {
-            Language::Go => {
+        && match one.file.language().sharing() {
+            Sharing::Folder => {
                 one.file.shares_package(other.file)
                     && !matches!(a.name.as_str(), "init" | "_")
                     && (same_file || both(is_always_built))
             }
-            Language::C => {
+            Sharing::Linker => {
                 a.name != "main"
                     && both(|it| it.definition.kind == Kind::Function)
                     && both(|it| {
                         !it.definition.signature.contains("static ") && it.file.path.ends_with(".c")
                     })
             }
-            Language::Rust => same_file && both(|it| it.definition.is_member),
-            _ => false,
+            _ => same_file && both(|it| it.definition.is_member),
         }
 }
 
 pub(super) fn is_always_built(defined: Defined<'_>) -> bool {
-    const PLATFORMS: [&str; 8] = [
-        "linux", "darwin", "windows", "freebsd", "js", "wasm", "amd64", "arm64",
-    ];
-    let stem = defined
-        .file
-        .path
-        .trim_end_matches(".go")
-        .trim_end_matches("_test");
-    let is_for_one = stem
-        .rsplit_once('_')
-        .is_some_and(|(_, last)| PLATFORMS.contains(&last));
-    !is_for_one && !defined.file.text().contains_str("//go:build")
+    let file = defined.file;
+    !file.language().is_optional(&file.path, file.text())
 }

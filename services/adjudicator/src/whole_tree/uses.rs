@@ -6,8 +6,8 @@ use bstr::{BString, ByteSlice};
 use itertools::Itertools;
 use umpire_collisions::names::{self, Defined, File, Link, Use};
 use umpire_contracts::Side;
-use umpire_syntax::Language;
 use umpire_syntax::symbols::{Definition, Imported, Kind, Owner};
+use umpire_syntax::{Language, Sharing, Trait};
 
 use super::bindings::is_unread;
 use super::changed::Changed;
@@ -136,7 +136,7 @@ impl<'f, 'a> Join<'f, 'a> {
             return false;
         };
         let is_neighbour = names::folder(&home) == names::folder(&file.shown_path().to_str_lossy());
-        let is_plain = name.len() < 8 || file.family() == Some(Language::Go);
+        let is_plain = name.len() < 8 || file.shares(Sharing::Folder);
         let is_imported = || {
             let mut lines = text.lines().filter(|line| line.contains_str(name));
             lines.any(|line| {
@@ -215,12 +215,12 @@ impl<'f, 'a> Join<'f, 'a> {
                 .holder()
                 .is_some_and(|it| it.kind == Kind::Extension && !it.supertypes.is_empty());
         // Each platform may have its own definition, in a file that nobody changed.
-        let has_twin = old.file.language() == Language::Go && !is_always_built(old);
+        let has_twin = !is_always_built(old);
         // A member may have gone to a supertype, or to an embedded type.
         let has_moved = candidates.iter().any(|new| match definition.is_member {
             true => new.definition.is_member && !is_sibling(old, *new),
             false => {
-                names::family(old.file.language()) == Language::C
+                old.file.language().sharing() == Sharing::Linker
                     && new.definition.kind != Kind::Function
             }
         });
@@ -231,7 +231,7 @@ impl<'f, 'a> Join<'f, 'a> {
                 .is_some_and(|found| found.kind != Kind::Import);
         let has_new_glob = after.is_some_and(|after| {
             let mut imports = after.symbols.imports.iter();
-            names::family(after.language()) != Language::C
+            after.language().sharing() != Sharing::Linker
                 && imports
                     .any(|it| it.what == Imported::All && !old.file.symbols.imports.contains(it))
         });
@@ -259,11 +259,7 @@ impl<'f, 'a> Join<'f, 'a> {
         let Some(old) = self.home.path(self.user.into()) else {
             return Ok(None);
         };
-        let by_file = matches!(
-            self.home.family(),
-            Some(Language::JavaScript | Language::Python | Language::C | Language::Ruby)
-        );
-        if !by_file || self.home.path(Version::Merged) == Some(old) {
+        if !self.home.has(Trait::ImportsFiles) || self.home.path(Version::Merged) == Some(old) {
             return Ok(None);
         }
         let old = old.to_str_lossy();

@@ -1,11 +1,9 @@
 //! Reads every layer's claims out of a tree of files.
 
 use std::collections::BTreeSet;
-use std::fmt;
-
-use serde::Serialize;
 
 use super::claim::Claim;
+use super::gathered::{Gathered, Problem};
 use super::layout::{Globs, Layer, Layout};
 use super::manifest;
 
@@ -32,22 +30,6 @@ pub enum Links {
     AsFiles,
 }
 
-#[derive(Debug, Default)]
-pub struct Gathered {
-    pub claims: Vec<Claim>,
-    /// What could not be read, and so may hide a collision.
-    pub problems: BTreeSet<Problem>,
-    /// How many manifests, lists and staged folders each layer has.
-    pub owners: Vec<usize>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Problem {
-    pub file: String,
-    /// Starts with the field or line, where there is one.
-    pub problem: String,
-}
-
 pub fn gather(layout: &Layout, tree: &dyn Tree) -> Gathered {
     let mut found = Gathered::default();
     for (index, layer) in layout.layers.iter().enumerate() {
@@ -67,21 +49,6 @@ pub fn gather(layout: &Layout, tree: &dyn Tree) -> Gathered {
         found.owners.push(manifests.len() + lists.len() + staged);
     }
     found
-}
-
-impl Problem {
-    pub fn new(file: &str, problem: String) -> Self {
-        Problem {
-            file: file.to_owned(),
-            problem,
-        }
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.file, self.problem)
-    }
 }
 
 /// A recipe reached by two names is one owner, which must not collide with itself.

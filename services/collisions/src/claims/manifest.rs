@@ -3,7 +3,7 @@
 use toml::{Table, Value};
 
 use super::claim::Claim;
-use super::gather::{Gathered, Problem};
+use super::gathered::{Gathered, Problem};
 use super::layout::Layer;
 
 /// Adds a manifest's claims for one layer. A bad field is a problem, and the rest still counts.

@@ -6,6 +6,7 @@
 mod check;
 mod claim;
 mod gather;
+mod gathered;
 mod layout;
 mod manifest;
 #[cfg(test)]
@@ -13,5 +14,6 @@ mod tests;
 
 pub use check::{Collision, Excuse, Excused, Kind, MAX_PAIRS, Report, check};
 pub use claim::Claim;
-pub use gather::{Gathered, Links, Problem, Tree, gather};
+pub use gather::{Links, Tree, gather};
+pub use gathered::{Gathered, Problem};
 pub use layout::Layout;

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use umpire_syntax::Language;
 use umpire_syntax::symbols::{Arguments, Definition, Kind, Need, Parameter, Relation};
+use umpire_syntax::{Language, Trait};
 
-use super::{Defined, Use, family};
+use super::file::{Defined, Use};
 
 /// Why `used`, which suited `old`, does not suit `new`.
 pub fn misfit(used: Use<'_>, old: Defined<'_>, new: Defined<'_>) -> Option<String> {
@@ -23,7 +23,7 @@ pub fn misfit(used: Use<'_>, old: Defined<'_>, new: Defined<'_>) -> Option<Strin
     for after in callables(new) {
         let now = after.parameters.as_deref()?;
         let is_required =
-            language != Language::JavaScript || arguments.positional >= parameters.len();
+            !language.has(Trait::LooseArity) || arguments.positional >= parameters.len();
         reason = Some(if !takes(now, arguments, language) && is_required {
             "it takes other arguments now"
         } else if is_reordered(parameters, now, arguments) {
@@ -48,7 +48,8 @@ pub fn unmet_member(used: Use<'_>, old: Defined<'_>, new: Defined<'_>) -> Option
         .any(|word| implementation.signature.contains(word));
     // With another supertype, the member may be inherited.
     let implements = used.reference.relation == Relation::Implements
-        || (used.reference.relation == Relation::Extends && symbols.language == Language::CSharp);
+        || (used.reference.relation == Relation::Extends
+            && symbols.language.has(Trait::MixedSupertypes));
     if !implements || !is_concrete || implementation.supertypes.len() > 1 {
         return None;
     }
@@ -62,8 +63,7 @@ pub fn unmet_member(used: Use<'_>, old: Defined<'_>, new: Defined<'_>) -> Option
         let mut own = symbols.named(&demand.name);
         own.any(|member| {
             implementation.range.contains(&member.range.start)
-                && (shape(member) == shape(demand)
-                    || family(symbols.language) == Language::JavaScript)
+                && (shape(member) == shape(demand) || symbols.language.has(Trait::LooseMembers))
         })
     };
     let before: HashSet<_> = old.file.members(&old.definition.name).map(shape).collect();
@@ -74,9 +74,9 @@ pub fn unmet_member(used: Use<'_>, old: Defined<'_>, new: Defined<'_>) -> Option
     Some(format!("it requires `{}` now", unmet.signature))
 }
 
-/// A Rust literal must set every field.
+/// A field that a literal must set, and does not.
 fn unset_field(arguments: &Arguments, old: Defined<'_>, new: Defined<'_>) -> Option<String> {
-    if old.file.language() != Language::Rust || arguments.is_open {
+    if !old.file.language().has(Trait::CompleteLiterals) || arguments.is_open {
         return None;
     }
     let unset = |of: Defined<'_>| {
@@ -116,8 +116,8 @@ fn takes(parameters: &[Parameter], arguments: &Arguments, language: Language) ->
             || is_named(parameter)
             || (!parameter.by_name_only && place < arguments.positional)
     };
-    // JavaScript lets a caller leave out what it likes, so only the count that it gives is judged.
-    let is_lenient = language == Language::JavaScript && arguments.positional == 0;
+    // Where a caller may leave out what it likes, only the count that it gives is judged.
+    let is_lenient = language.has(Trait::LooseArity) && arguments.positional == 0;
     has_room
         && knows_names
         && (arguments.is_open || is_lenient || parameters.iter().enumerate().all(is_supplied))
@@ -141,8 +141,7 @@ fn is_retyped(
     let mut passed = old.iter().zip(new).take(arguments.positional);
     // With the name kept, a new type is as often a wider one, or the old one renamed.
     passed.any(|(before, after)| {
-        let is_new =
-            before.name != after.name || language == Language::Go || language == Language::Rust;
+        let is_new = before.name != after.name || language.has(Trait::ExactTypes);
         is_new && are_unrelated(&before.type_text, &after.type_text)
     })
 }
@@ -158,12 +157,11 @@ fn returns_otherwise(old: &Definition, new: &Definition, language: Language) -> 
     };
     let count = |function: &Definition| function.result.matches(',').count();
     let was_used = !matches!(old.result.as_str(), "" | "void" | "None");
-    match language {
-        _ if is_async(new) && !is_async(old) => true,
-        Language::Go if was_used && count(old) != count(new) => true,
-        Language::Rust if was_used && is_wrapped(old) != is_wrapped(new) => true,
-        _ => was_used && are_unrelated(&old.result, &new.result),
-    }
+    is_async(new) && !is_async(old)
+        || was_used
+            && (language.has(Trait::ManyResults) && count(old) != count(new)
+                || language.has(Trait::WrappedResults) && is_wrapped(old) != is_wrapped(new)
+                || are_unrelated(&old.result, &new.result))
 }
 
 /// Whether two written types have no word in common, and the second is not one that takes anything.

@@ -1,9 +1,10 @@
 //! Whether a use means a definition.
 
-use umpire_syntax::Language;
 use umpire_syntax::symbols::{Definition, Import, Imported, Kind, Owner};
+use umpire_syntax::{Reach, Sharing, Trait};
 
-use super::{Defined, File, Use, family, folder};
+use super::file::{Defined, File, Use, family};
+use super::modules::{folder, module_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Link {
@@ -39,6 +40,21 @@ impl<'a> Use<'a> {
         }
     }
 
+    /// The name as its home has it, which an import may have changed.
+    pub fn original_name(&self) -> &'a str {
+        let name = &self.reference.name;
+        let binding = self
+            .binding(name)
+            .filter(|_| self.reference.owner == Owner::Nothing);
+        match binding.and_then(|binding| self.import(binding)) {
+            Some(Import {
+                what: Imported::Name(original),
+                ..
+            }) => original,
+            _ => name,
+        }
+    }
+
     fn binding(self, name: &str) -> Option<&'a Definition> {
         self.file.symbols.binding(name, self.reference.offset)
     }
@@ -60,7 +76,7 @@ impl<'a> Use<'a> {
             Some(_) => Link::None,
             None if binding.is_local => Link::None,
             // A prototype stands for a definition elsewhere.
-            None if binding.is_declaration && family(self.file.language()) == Language::C => {
+            None if binding.is_declaration && self.file.language().sharing() == Sharing::Linker => {
                 self.unbound(to)
             }
             None => Link::sure_if(is_here && binding.container == to.definition.container),
@@ -69,31 +85,31 @@ impl<'a> Use<'a> {
 
     /// A bare name that the file neither defines nor imports by name.
     fn unbound(self, to: Defined<'_>) -> Link {
-        let (definition, language) = (to.definition, family(self.file.language()));
-        let is_c_constant = language == Language::C && definition.kind == Kind::Variant;
-        if definition.is_member && !is_c_constant {
+        let (definition, language) = (to.definition, self.file.language());
+        let is_constant =
+            family(language).has(Trait::GlobalVariants) && definition.kind == Kind::Variant;
+        if definition.is_member && !is_constant {
             let inherited = match self.file.symbols.sees_members() {
                 true => self.own_member(to),
                 false => Link::None,
             };
             return inherited.max(self.in_a_glob(to));
         }
-        if definition.kind == Kind::Import && language != Language::Rust {
+        if definition.kind == Kind::Import && !language.has(Trait::ModulePaths) {
             return self
                 .in_a_glob(to)
-                .min(Link::likely_if(language == Language::Python));
+                .min(Link::likely_if(language.has(Trait::PassesImportsOn)));
         }
-        let around = match language {
-            Language::Go | Language::Java | Language::CSharp => {
-                Link::sure_if(self.file.shares_package(to.file))
-            }
-            Language::C if self.file.reaches(to.file) => Link::Sure,
-            Language::C => {
+        let around = match language.sharing() {
+            Sharing::Folder | Sharing::Package => Link::sure_if(self.file.shares_package(to.file)),
+            Sharing::Linker if self.file.reaches(to.file) => Link::Sure,
+            Sharing::Linker => {
                 Link::likely_if(is_distinctive(&definition.name) && !is_private_header(to))
             }
-            Language::Ruby => Link::likely_if(self.file.reaches(to.file)),
-            Language::Rust => Link::likely_if(definition.kind == Kind::Macro),
-            _ => Link::None,
+            Sharing::Loading => Link::likely_if(self.file.reaches(to.file)),
+            _ => {
+                Link::likely_if(language.has(Trait::GlobalMacros) && definition.kind == Kind::Macro)
+            }
         };
         around.max(self.in_a_glob(to))
     }
@@ -152,8 +168,8 @@ impl<'a> Use<'a> {
         };
         let is_this = matches!(first.as_str(), "self" | "this");
         let binding = self.binding(first).filter(|_| !is_this);
-        let is_rust = self.file.language() == Language::Rust;
-        let separator = if is_rust { "::" } else { "." };
+        let has_paths = self.file.language().has(Trait::ModulePaths);
+        let separator = if has_paths { "::" } else { "." };
         if let Some(import) = binding.and_then(|binding| self.import(binding)) {
             let mut module = import.module.clone();
             let name = match &import.what {
@@ -179,7 +195,7 @@ impl<'a> Use<'a> {
         let is_module = binding.is_none_or(|found| found.kind == Kind::Module) && !is_this;
         match value_type {
             Some(name) => self.member_of(name, to),
-            None if is_module && is_rust => self.in_module(&path.join(separator), to),
+            None if is_module && has_paths => self.in_module(&path.join(separator), to),
             None if is_module && to.definition.container == path.join(".") => {
                 Link::sure_if(self.file.reaches(to.file))
             }
@@ -210,7 +226,7 @@ impl<'a> Use<'a> {
         let defines_it = |file: &File| file.symbols.named(name).any(|d| d.kind == Kind::Type);
         let is_namesake =
             self.file.path != to.file.path && defines_it(self.file) && defines_it(to.file);
-        let is_global = family(self.file.language()) == Language::C;
+        let is_global = self.file.language().sharing() == Sharing::Linker;
         Link::sure_if(!is_namesake && (is_global || self.file.reaches(to.file)))
     }
 
@@ -239,10 +255,10 @@ impl File {
                 };
                 match self.module_link(&import.module, other) {
                     Link::None => false,
-                    Link::Sure if family(self.language()) != Language::Java => true,
+                    Link::Sure if !self.language().has(Trait::ImportsTypes) => true,
                     _ => {
                         inner.is_empty()
-                            || inner == super::module_name(&other.path)
+                            || inner == module_name(&other.path)
                             || other
                                 .defining(inner)
                                 .any(|d| d.definition.kind != Kind::Import)
@@ -254,39 +270,33 @@ impl File {
     pub fn shares_package(&self, other: &File) -> bool {
         let same_folder = folder(&self.path) == folder(&other.path);
         let same_name = self.symbols.package == other.symbols.package;
-        match self.language() {
-            Language::Go => same_folder && same_name,
-            Language::Java | Language::CSharp => {
-                same_name && (same_folder || self.symbols.package.is_some())
-            }
-            Language::C | Language::Cpp | Language::Ruby => same_folder,
+        match self.language().sharing() {
+            Sharing::Folder => same_folder && same_name,
+            Sharing::Package => same_name && (same_folder || self.symbols.package.is_some()),
+            Sharing::Linker | Sharing::Loading => same_folder,
             _ => false,
+        }
+    }
+
+    /// How surely `module`, as this file writes it, is the file at `path`. A package that holds the
+    /// file is `Likely`, since packages pass on their files' names.
+    pub fn imports_path(&self, module: &str, path: &str) -> Link {
+        match self.language().resolve(&self.path, module, path) {
+            Reach::None => Link::None,
+            Reach::Package => Link::Likely,
+            Reach::File => Link::Sure,
         }
     }
 
     fn module_link(&self, module: &str, home: &File) -> Link {
         let package = home.symbols.package.as_deref();
-        match self.language() {
-            Language::Java | Language::CSharp => Link::sure_if(package == Some(module)),
-            Language::Go if folder(&home.path).is_empty() => {
+        match self.language().sharing() {
+            Sharing::Package => Link::sure_if(package == Some(module)),
+            Sharing::Folder if folder(&home.path).is_empty() => {
                 Link::sure_if(module.contains('/') && module.rsplit('/').next() == package)
             }
             _ => self.imports_path(module, &home.path),
         }
-    }
-}
-
-pub(super) fn original_name(used: Use<'_>) -> &str {
-    let name = &used.reference.name;
-    let binding = used
-        .binding(name)
-        .filter(|_| used.reference.owner == Owner::Nothing);
-    match binding.and_then(|binding| used.import(binding)) {
-        Some(Import {
-            what: Imported::Name(original),
-            ..
-        }) => original,
-        _ => name,
     }
 }
 
@@ -295,11 +305,13 @@ fn is_exported(defined: Defined<'_>) -> bool {
     let Defined { file, definition } = defined;
     let header = definition.signature.split('(').next().unwrap_or_default();
     let says = |word| header.split(' ').any(|written| written == word);
-    match family(file.language()) {
-        Language::C => is_header(&file.path) || !(says("static") || is_compiled_in(definition)),
-        Language::Java | Language::CSharp => !says("private") && definition.kind != Kind::Import,
-        Language::Go => definition.kind != Kind::Import,
-        Language::JavaScript if definition.kind == Kind::Import => definition.is_declaration,
+    match file.language().sharing() {
+        Sharing::Linker => is_header(&file.path) || !(says("static") || is_compiled_in(definition)),
+        Sharing::Package => !says("private") && definition.kind != Kind::Import,
+        Sharing::Folder => definition.kind != Kind::Import,
+        _ if file.language().has(Trait::ExplicitExports) && definition.kind == Kind::Import => {
+            definition.is_declaration
+        }
         _ => true,
     }
 }

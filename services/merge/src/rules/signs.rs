@@ -1,45 +1,45 @@
 //! Signs in the text, beyond its syntax, that two changes are or are not related.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
 use umpire_contracts::{Side, Sides};
-use umpire_syntax::outline::words::{Class, squeezed, terms, words};
+use umpire_syntax::Trait;
+use umpire_syntax::outline::words::{Class, terms, words};
 use umpire_syntax::outline::{Genre, Part, Role};
 
 use crate::diff::Terms;
 use crate::drafts::Drafts;
-use crate::merge::Plan;
+use crate::plan::Plan;
 
 /// An entry with this share of its words in another may be the same news told twice.
 const SAME_NEWS: f32 = 0.85;
 /// A side that removes one line from this many places is retiring it.
 const SWEEP: usize = 3;
 
-/// For each hunk, whether one side adds a line that the other has been clearing out of the file.
+/// Whether one side of a hunk adds a line that the other has been clearing out of the file.
 /// The new code then follows a pattern that is being retired, and syntax cannot tell if that matters.
-pub(super) fn misses_sweep(drafts: &Drafts) -> Vec<bool> {
-    let counts = |text: &[u8]| {
-        let lines = text.lines().filter(|line| terms(line).nth(2).is_some());
-        lines.map(squeezed).counts()
+pub(super) fn misses_sweep(drafts: &Drafts, hunk: &Sides<Vec<u8>>) -> bool {
+    let blobs = &drafts.parents.blobs;
+    let misses = |side: Side| {
+        let mut added = hunk[side].lines().map(<[u8]>::trim_ascii).counts();
+        for line in hunk.base.lines() {
+            added
+                .entry(line.trim_ascii())
+                .and_modify(|count| *count = count.saturating_sub(1));
+        }
+        added.retain(|line, count| *count > 0 && terms(line).nth(2).is_some());
+        let [before, after] = [&blobs.base, &blobs[side.other()]].map(|blob| {
+            let lines = blob
+                .lines()
+                .take_while(|_| !added.is_empty())
+                .map(<[u8]>::trim_ascii);
+            lines.filter(|line| added.contains_key(line)).counts()
+        });
+        (before.iter()).any(|(line, &count)| count >= after.get(line).unwrap_or(&0) + SWEEP)
     };
-    let files = drafts
-        .is_code()
-        .then(|| drafts.blobs.each_ref().map(|blob| counts(blob)));
-    let count =
-        |counts: &HashMap<Vec<u8>, usize>, line: &[u8]| counts.get(line).copied().unwrap_or(0);
-    let misses = |hunk: &Sides<Vec<u8>>| {
-        let Some(files) = &files else { return false };
-        let hunk = hunk.each_ref().map(|text| counts(text));
-        Side::BOTH.into_iter().any(|side| {
-            hunk[side].iter().any(|(line, &now)| {
-                now > count(&hunk.base, line)
-                    && count(&files.base, line) >= count(&files[side.other()], line) + SWEEP
-            })
-        })
-    };
-    drafts.layout.hunks.iter().map(misses).collect()
+    drafts.format().has(Trait::Code) && Side::BOTH.into_iter().any(misses)
 }
 
 /// Whether two additions with different names may still be after one thing.
@@ -91,7 +91,7 @@ pub(super) fn may_compete(target: &Part<'_>, source: &Part<'_>, genre: Genre) ->
         }
         (Role::Section, Role::Section) if genre == Genre::Prose => same_news(),
         (Role::Section, _) | (_, Role::Section) => false,
-        (Role::Declaration, Role::Declaration) if target.kind == "section" => false,
+        (Role::Declaration, Role::Declaration) if genre == Genre::Settings => false,
         _ => same_number || are_overloads() || !claims(target).is_disjoint(&claims(source)),
     }
 }

@@ -1,14 +1,16 @@
 //! A new changelog entry must not land in a release that it was not written for.
 
-use std::collections::{HashMap, HashSet};
+use std::cell::LazyCell;
+use std::collections::HashSet;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
 use umpire_contracts::Side;
 use umpire_syntax::outline::{Genre, heading};
 
-use crate::drafts::{Draft, Drafts};
-use crate::quoted;
+use crate::drafts::Draft;
+use crate::parents::Parents;
+use crate::verdict::{Excerpt, Hazard};
 use crate::version::Version;
 
 const PENDING: [&str; 11] = [
@@ -41,36 +43,47 @@ struct Release<'a> {
     is_pending: bool,
 }
 
-pub(super) fn misplaced(drafts: &Drafts, draft: &Draft, veto: &mut impl FnMut(usize, String)) {
-    if drafts.genre() != Genre::Changelog {
+pub(super) fn misplaced(parents: &Parents, draft: &Draft, veto: &mut impl FnMut(usize, Hazard)) {
+    let Some(last) = draft
+        .hunks
+        .last()
+        .filter(|_| draft.outline.genre() == Genre::Changelog)
+    else {
         return;
-    }
-    let old: HashSet<&[u8]> = drafts.blobs.base.lines().map(<[u8]>::trim_ascii).collect();
-    let written_under: HashMap<&[u8], Vec<Release>> = Side::BOTH
+    };
+    let released = entries(&draft.outline.text()[..last.end])
         .into_iter()
-        .flat_map(|side| entries(&drafts.blobs[side]))
-        .map(|entry| (entry.line, entry.release))
-        .into_group_map();
-    for Entry { at, line, release } in entries(draft.outline.text()) {
-        let hunk = draft.hunks.partition_point(|hunk| hunk.end <= at);
+        .filter(|entry| !entry.release.is_pending);
+    let placed = released.filter_map(|entry| {
+        let hunk = draft.hunks.partition_point(|hunk| hunk.end <= entry.at);
+        (draft.hunks.get(hunk)?.start <= entry.at).then_some((hunk, entry))
+    });
+    let old = LazyCell::new(|| {
+        parents
+            .blobs
+            .base
+            .lines()
+            .map(<[u8]>::trim_ascii)
+            .collect::<HashSet<_>>()
+    });
+    let written_under = LazyCell::new(|| {
+        let all = Side::BOTH
+            .into_iter()
+            .flat_map(|side| entries(&parents.blobs[side]));
+        all.map(|entry| (entry.line, entry.release))
+            .into_group_map()
+    });
+    for (hunk, Entry { line, release, .. }) in placed.filter(|(_, entry)| !old.contains(entry.line))
+    {
         let is_meant = |meant: &Release| {
             !meant.is_pending && Version::find(meant.heading) == Version::find(release.heading)
         };
-        if draft.hunks.get(hunk).is_some_and(|hunk| hunk.start <= at)
-            && !old.contains(line)
-            && !release.is_pending
-            && written_under
-                .get(line)
-                .is_some_and(|meant| !meant.iter().any(is_meant))
+        if written_under
+            .get(line)
+            .is_some_and(|meant| !meant.iter().any(is_meant))
         {
-            veto(
-                hunk,
-                format!(
-                    "the new entry {} would land under the released {}",
-                    quoted(line),
-                    quoted(release.heading)
-                ),
-            );
+            let [entry, heading] = [line, release.heading].map(Excerpt::of);
+            veto(hunk, Hazard::Released { entry, heading });
         }
     }
 }

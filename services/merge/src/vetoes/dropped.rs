@@ -1,23 +1,23 @@
 //! One side alone must not drop a definition, key, entry, case or attribute that only the other adds.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use bstr::ByteSlice;
-use umpire_contracts::Side;
-use umpire_syntax::outline::Role;
+use umpire_contracts::{Side, Sides};
 use umpire_syntax::outline::words::squeezed;
+use umpire_syntax::outline::{Part, Role};
 
 use crate::drafts::{Draft, Drafts};
-use crate::quoted;
+use crate::plan::{Fate, Placed, Plan};
+use crate::verdict::{Excerpt, Hazard};
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Item {
-    scope: Vec<String>,
-    name: String,
-}
+/// The keys around it, and its name.
+type Item = (Rc<str>, String);
 
-#[derive(Default)]
-struct Items {
+/// The items of one version.
+struct Items<'d> {
+    draft: &'d Draft,
     /// Those in each hunk.
     hunks: Vec<Vec<(Role, Item)>>,
     /// Those and their siblings.
@@ -25,53 +25,109 @@ struct Items {
 }
 
 /// For each hunk, what taking the target alone would drop, and what taking the source alone would.
-pub(super) fn items(drafts: &Drafts) -> Vec<[Option<String>; 2]> {
-    let items = drafts.sides.each_ref().map(collect);
+pub(super) fn items(drafts: &Drafts, plan: &Plan<'_>) -> Vec<[Option<Hazard>; 2]> {
+    let items = Sides {
+        base: Items::of(&drafts.sides.base, plan, |parts| &parts.base),
+        target: Items::of(&drafts.sides.target, plan, |parts| &parts.target),
+        source: Items::of(&drafts.sides.source, plan, |parts| &parts.source),
+    };
     let dropped = |hunk: usize, taken: Side| {
         let other = &items[taken.other()].hunks[hunk];
         let count =
             |items: &[(Role, Item)], role: Role| items.iter().filter(|item| item.0 == role).count();
         // What is named by its whole text gets a new name from any edit.
-        let is_edit = |role: Role| {
-            matches!(
-                role,
-                Role::Entry | Role::Element | Role::Attribute | Role::Decorator
-            ) && count(other, role) <= count(&items.base.hunks[hunk], role)
-        };
-        let (_, item) = other.iter().find(|(role, item)| {
-            !items.base.all.contains(item) && !items[taken].all.contains(item) && !is_edit(*role)
+        let edited = [Role::Entry, Role::Element, Role::Attribute, Role::Decorator].map(|role| {
+            (count(other, role) <= count(&items.base.hunks[hunk], role)).then_some(role)
+        });
+        let (_, (_, name)) = other.iter().find(|(role, item)| {
+            !edited.contains(&Some(*role))
+                && !items.base.all.contains(item)
+                && !items[taken].all.contains(item)
         })?;
-        Some(format!(
-            "it would drop {}, which only the {} adds",
-            quoted(&item.name),
-            taken.other()
-        ))
+        Some(Hazard::DropsAdded(Excerpt::of(name), taken.other()))
     };
     (0..drafts.layout.hunks.len())
         .map(|hunk| Side::BOTH.map(|taken| dropped(hunk, taken)))
         .collect()
 }
 
-fn collect(draft: &Draft) -> Items {
-    let mut items = Items {
-        hunks: vec![Vec::new(); draft.hunks.len()],
-        all: HashSet::new(),
-    };
-    draft.outline.visit(&draft.hunks, |scope, parts| {
-        for part in parts.iter().filter(|part| part.role != Role::Local) {
-            let unnamed = (part.role == Role::Element)
-                .then(|| squeezed(part.bare_text()).to_str_lossy().into_owned());
-            for name in part.names.iter().cloned().chain(unnamed) {
-                let item = Item {
-                    scope: scope.to_vec(),
-                    name,
-                };
-                if let Some(hunk) = draft.hunk_of(part) {
-                    items.hunks[hunk].push((part.role, item.clone()));
-                }
-                items.all.insert(item);
+type Version = for<'p, 'a> fn(&'p Sides<Option<Rc<Placed<'a>>>>) -> &'p Option<Rc<Placed<'a>>>;
+
+impl<'d> Items<'d> {
+    fn of(draft: &'d Draft, plan: &Plan<'_>, version: Version) -> Items<'d> {
+        let mut items = Items {
+            draft,
+            hunks: vec![Vec::new(); draft.hunks.len()],
+            all: HashSet::new(),
+        };
+        items.planned(plan, version, &"".into());
+        items
+    }
+
+    fn planned(&mut self, plan: &Plan<'_>, version: Version, scope: &Rc<str>) {
+        let Some(Placed { part, .. }) = version(&plan.parts).as_deref() else {
+            return;
+        };
+        match &plan.fate {
+            Fate::Within(within) if within.is_unwrapped => within
+                .plans
+                .iter()
+                .for_each(|plan| self.planned(plan, version, scope)),
+            Fate::Within(within) => {
+                self.add(part, scope);
+                let scope = inside(scope, part);
+                within
+                    .plans
+                    .iter()
+                    .for_each(|plan| self.planned(plan, version, &scope));
             }
+            _ => self.undivided(part, scope),
         }
-    });
-    items
+    }
+
+    fn undivided(&mut self, part: &Part<'_>, scope: &Rc<str>) {
+        let mut pending = vec![(part.clone(), scope.clone())];
+        while let Some((part, scope)) = pending.pop() {
+            let hunks = &self.draft.hunks;
+            let next = hunks.get(hunks.partition_point(|hunk| hunk.end <= part.range.start));
+            let is_reached =
+                part.is_nested() && next.is_some_and(|hunk| hunk.start < part.range.end);
+            let (parts, scope) = match part.has_lead() {
+                true if is_reached => (part.unwrapped(), scope),
+                _ => {
+                    self.add(&part, &scope);
+                    if !is_reached {
+                        continue;
+                    }
+                    (part.parts(), inside(&scope, &part))
+                }
+            };
+            pending.extend(parts.into_iter().rev().map(|part| (part, scope.clone())));
+        }
+    }
+
+    fn add(&mut self, part: &Part<'_>, scope: &Rc<str>) {
+        let unnamed = (part.role == Role::Element)
+            .then(|| squeezed(part.bare_text()).to_str_lossy().into_owned());
+        for name in part
+            .names
+            .iter()
+            .cloned()
+            .chain(unnamed)
+            .filter(|_| part.role != Role::Local)
+        {
+            let item = (scope.clone(), name);
+            if let Some(hunk) = self.draft.hunk_of(part) {
+                self.hunks[hunk].push((part.role, item.clone()));
+            }
+            self.all.insert(item);
+        }
+    }
+}
+
+fn inside(scope: &Rc<str>, part: &Part<'_>) -> Rc<str> {
+    match &part.key {
+        Some(key) => format!("{scope}\n{key}").into(),
+        None => scope.clone(),
+    }
 }

@@ -4,13 +4,17 @@ use std::collections::HashMap;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
-use umpire_contracts::Side;
+
 use umpire_syntax::ParseError;
 use umpire_syntax::outline::words::terms;
 use umpire_syntax::outline::{Number, Part};
 
-use crate::drafts::{Draft, Drafts};
-use crate::quoted;
+use crate::drafts::Draft;
+use crate::parents::Parents;
+use crate::verdict::{Excerpt, Hazard};
+
+/// So many siblings with one number show that it identifies nothing.
+const MOST_RIVALS: usize = 16;
 
 /// A name that several siblings define, one of them in a hunk.
 pub(super) struct Repeat {
@@ -40,9 +44,9 @@ pub(super) fn repeats(draft: &Draft, scope: &[String], parts: &[Part<'_>]) -> Ve
 
 /// Vetoes the repeats that neither parent has, so that overloads and variants pass.
 pub(super) fn new_repeats(
-    drafts: &Drafts,
+    parents: &Parents,
     repeats: Vec<Repeat>,
-    veto: &mut impl FnMut(usize, String),
+    veto: &mut impl FnMut(usize, Hazard),
 ) -> Result<(), ParseError> {
     if repeats.is_empty() {
         return Ok(());
@@ -51,7 +55,7 @@ pub(super) fn new_repeats(
         .iter()
         .map(|repeat| ((repeat.scope.clone(), repeat.name.clone()), 0))
         .collect();
-    for parent in drafts.parents()? {
+    for parent in parents.outlines()? {
         let clues = repeats
             .iter()
             .map(|repeat| {
@@ -84,7 +88,7 @@ pub(super) fn new_repeats(
     } in repeats
     {
         if count > inherited[&(scope, name.clone())] {
-            veto(hunk, format!("{} would appear twice", quoted(name)));
+            veto(hunk, Hazard::Twice(Excerpt::of(name)));
         }
     }
     Ok(())
@@ -92,22 +96,16 @@ pub(super) fn new_repeats(
 
 /// Vetoes one identifying number that each side gave to another name.
 pub(super) fn numbers(
-    drafts: &Drafts,
+    parents: &Parents,
     draft: &Draft,
     parts: &[Part<'_>],
-    veto: &mut impl FnMut(usize, String),
+    veto: &mut impl FnMut(usize, Hazard),
 ) {
     let numbered = parts
         .iter()
         .filter_map(|part| Some((part.number?.value, part)))
         .into_group_map();
-    let only_in = |part: &Part| {
-        Side::BOTH
-            .into_iter()
-            .filter(|&side| drafts.blobs[side].contains_str(part.bare_text()))
-            .exactly_one()
-            .ok()
-    };
+    let only_in = |part: &Part| draft.author(part, parents);
     for part in parts {
         let (Some(hunk), Some(Number { value, identifies })) = (draft.hunk_of(part), part.number)
         else {
@@ -125,16 +123,11 @@ pub(super) fn numbers(
         let Some(side) = only_in(part) else { continue };
         if let Some(rival) = numbered[&value]
             .iter()
+            .take(MOST_RIVALS)
             .find(|rival| only_in(rival) == Some(side.other()))
         {
-            veto(
-                hunk,
-                format!(
-                    "{} and {} would have the same number",
-                    quoted(part.bare_text()),
-                    quoted(rival.bare_text())
-                ),
-            );
+            let [one, other] = [part, *rival].map(|it| Excerpt::of(it.bare_text()));
+            veto(hunk, Hazard::SameNumber(one, other));
         }
     }
 }

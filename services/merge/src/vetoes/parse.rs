@@ -1,125 +1,96 @@
 //! The file must not parse worse than its parents.
 
-use std::time::Instant;
-
-use bstr::ByteSlice;
 use umpire_contracts::{Side, Sides};
 use umpire_syntax::outline::Outline;
-use umpire_syntax::outline::words::words;
-use umpire_syntax::{Language, ParseError};
+use umpire_syntax::{Format, ParseError};
 
-use super::Verdicts;
 use crate::drafts::{Draft, Drafts};
+use crate::parents::Parents;
+use crate::verdict::Hazard;
 
-/// How many of something a text opens and does not close.
-type LeftOpen<'a> = &'a dyn Fn(&[u8]) -> isize;
-
-pub(super) const WORSE: &str = "the file would parse worse than its parents";
+/// In a broken draft, this many hunks are tried one by one. The rest are taken to be at fault.
+const MOST_TRIED: usize = 40;
 
 pub(super) fn is_worse(drafts: &Drafts, outline: &Outline) -> Result<bool, ParseError> {
     let errors = outline.errors();
-    // Each side may bring syntax of its own that the grammar cannot read, such as a macro.
-    let inherited = || {
-        let [base, target, source] = drafts
-            .sides
-            .each_ref()
-            .map(|it| it.outline.errors())
-            .into_array();
-        if base > 0 {
-            (target + source).saturating_sub(base)
-        } else {
-            0
-        }
-    };
-    Ok(errors > 0
-        && errors > inherited()
-        && drafts
-            .parents()?
-            .iter()
-            .all(|parent| errors > parent.errors()))
+    if errors == 0 {
+        return Ok(false);
+    }
+    let known = drafts.sides.each_ref().map(|it| it.outline.errors());
+    // A parent's own errors excuse nothing if they are in bodies that no draft has read.
+    Ok(errors > inherited(known)
+        && (outline.is_partial()
+            || drafts
+                .parents
+                .outlines()?
+                .iter()
+                .all(|parent| errors > parent.errors())))
 }
 
-/// The hunks among those `wanted` that break the draft.
+/// For a file that is not made of drafts.
+pub(super) fn of_file(parents: &Parents, outline: &Outline) -> Result<Option<Hazard>, ParseError> {
+    let errors = outline.errors();
+    if errors > 0 {
+        let [target, source] = parents.outlines()?.each_ref().map(Outline::errors);
+        let base = outline.revised(parents.blobs.base.clone())?.errors();
+        if errors
+            > inherited(Sides {
+                base,
+                target,
+                source,
+            })
+            .max(target)
+            .max(source)
+        {
+            return Ok(Some(Hazard::ParsesWorse));
+        }
+    }
+    Ok(unbalanced(outline.format(), &parents.blobs, outline.text()))
+}
+
+/// Each side may bring syntax of its own that the grammar cannot read, such as a macro.
+fn inherited(errors: Sides<usize>) -> usize {
+    match errors.base {
+        0 => 0,
+        base => (errors.target + errors.source).saturating_sub(base),
+    }
+}
+
+/// For each hunk, whether it is `wanted` and breaks the draft.
 pub(super) fn broken_hunks(
     drafts: &Drafts,
     draft: &Draft,
     wanted: impl Fn(usize) -> bool,
-) -> Result<Verdicts, ParseError> {
+) -> Result<Vec<bool>, ParseError> {
     let count = draft.hunks.len();
-    if !is_worse(drafts, &draft.outline)? {
-        return Ok(vec![None; count]);
+    let mut broken = vec![is_worse(drafts, &draft.outline)?; count];
+    if count == 1 || !broken.contains(&true) {
+        return Ok(broken);
     }
     // Hunks can depend on each other, as an opening and a closing brace do. So a hunk is at fault
     // only if it breaks the file whichever side fills the others.
-    let started = Instant::now();
-    let is_at_fault = |hunk: usize| {
+    for hunk in (0..count).filter(|&hunk| wanted(hunk)).take(MOST_TRIED) {
         let own = &draft.outline.text()[draft.hunks[hunk].clone()];
         for side in Side::BOTH {
-            if started.elapsed() > drafts.limits.parse_time {
-                return Err(ParseError::TooSlow(drafts.limits.parse_time));
-            }
-            let filled = drafts.layout.fill(|other| {
-                if other == hunk {
-                    own
-                } else {
-                    &drafts.layout.hunks[other][side]
-                }
+            let filled = drafts.layout.fill(|other| match other == hunk {
+                true => own,
+                false => &drafts.layout.hunks[other][side],
             });
-            if count > 1 && !is_worse(drafts, &*drafts.outline(filled.text)?)? {
-                return Ok(false);
-            }
+            broken[hunk] = broken[hunk] && is_worse(drafts, &*drafts.outline(filled.text)?)?;
         }
-        Ok(true)
-    };
-    (0..count)
-        .map(|hunk| Ok((wanted(hunk) && is_at_fault(hunk)?).then(|| WORSE.into())))
-        .collect()
+    }
+    Ok(broken)
 }
 
 /// For what no grammar checks: where both sides leave as many brackets, tags, code fences or
 /// conditionals open, so must an option.
-pub(super) fn unbalanced(drafts: &Drafts, sides: &Sides<Vec<u8>>, text: &[u8]) -> Option<String> {
-    let language = drafts.sides.target.outline.language();
-    let fences = |text: &[u8]| {
-        (text
-            .lines()
-            .filter(|line| line.trim_start().starts_with(b"```"))
-            .count()
-            % 2) as isize
-    };
-    let count = |text: &[u8], mark: &str| text.find_iter(mark).count() as isize;
-    let conditionals = |text: &[u8]| count(text, "#if") - count(text, "#endif");
-    let tags = |text: &[u8]| {
-        count(text, "<")
-            - 2 * count(text, "</")
-            - count(text, "/>")
-            - count(text, "<!")
-            - count(text, "<?")
-    };
-    let brackets = |text: &[u8]| {
-        words(text)
-            .map(|word| {
-                isize::from(matches!(word.text, b"{" | b"(" | b"["))
-                    - isize::from(matches!(word.text, b"}" | b")" | b"]"))
-            })
-            .sum()
-    };
-    let is_markup = || {
-        drafts
-            .blobs
-            .target
-            .trim_start_with(|c| c.is_whitespace() || c == '\u{feff}')
-            .starts_with(b"<")
-    };
-    let (what, open): (&str, LeftOpen) = match language {
-        _ if drafts.genre().is_prose() => ("code fence", &fences),
-        Some(Language::C | Language::Cpp | Language::CSharp) => ("conditional", &conditionals),
-        Some(_) => return None,
-        None if is_markup() => ("tag", &tags),
-        None => ("bracket", &brackets),
-    };
-    let [base, target, source] = sides.each_ref().map(|text| open(text)).into_array();
-    (![target, source, target + source - base].contains(&open(text))
-        || target == source && open(text) != target)
-        .then(|| format!("it would leave a {what} unmatched"))
+pub(super) fn unbalanced(format: &Format, sides: &Sides<Vec<u8>>, text: &[u8]) -> Option<Hazard> {
+    let (what, open) = format.left_open(text)?;
+    let counts = sides
+        .each_ref()
+        .map(|side| format.left_open(side).map_or(0, |(_, open)| open));
+    let [base, target, source] = counts.into_array();
+    (![target, source, target + source - base].contains(&open)
+        || target == source && open != target)
+        .then_some(Hazard::Unmatched(what))
 }

@@ -3,26 +3,16 @@
 use bstr::ByteSlice;
 use tree_sitter::Node;
 
-use super::identity;
-use super::part::{Inner, Part, Role, trimmed};
-use super::profile::{Profile, has};
-use super::text::{Cut, Texture};
-use crate::{Document, Language};
+use super::part::{Cut, Inner, Part, Scope, Texture};
+use super::words::trimmed;
+use super::{identity, meanings};
+use crate::format::Format;
+use crate::profile::{Is, Role, Table, Trait};
+use crate::wildcard::has;
 
-pub(super) fn root(document: &Document) -> Part<'_> {
-    let text = document.text();
-    Part::new(
-        text,
-        0..text.len(),
-        "file",
-        Role::Other,
-        Inner::Root(document.root(), document.language()),
-    )
-}
-
-pub(super) fn errors(document: &Document) -> usize {
+pub(super) fn errors(root: Node<'_>) -> usize {
     let mut count = 0;
-    let mut pending = vec![document.root()];
+    let mut pending = vec![root];
     while let Some(node) = pending.pop() {
         count += usize::from(node.is_error() || node.is_missing());
         pending.extend(node.children(&mut node.walk()).filter(Node::has_error));
@@ -30,24 +20,20 @@ pub(super) fn errors(document: &Document) -> usize {
     count
 }
 
-pub(super) fn takes_commas(node: Node<'_>, language: Language) -> bool {
-    has(Profile::of(language).lists, node.kind())
-}
-
-/// Whether the `;` that ends `node` may be left out.
-pub(super) fn ends_at_will(node: Node<'_>, language: Language) -> bool {
-    Profile::of(language).loose_semicolons && !matches!(node.kind(), "empty_statement")
-}
-
-pub(super) fn parts<'a>(file: &'a [u8], parent: Node<'a>, language: Language) -> Vec<Part<'a>> {
-    let profile = Profile::of(language);
+pub(super) fn parts<'a>(
+    file: &'a [u8],
+    parent: Node<'a>,
+    format: &'a Format,
+    scope: &Scope,
+) -> Vec<Part<'a>> {
+    let table = format.table;
     // The commas in a macro's arguments are tokens like any other.
-    let separated = parent.kind() != "token_tree" && !parent.is_error();
-    let children = children(file, parent, profile);
+    let separated = !table.is(parent, Is::Tokens) && !parent.is_error();
+    let children = children(file, parent, table);
     let count = children.len();
     let mut parts: Vec<Part<'a>> = Vec::with_capacity(count);
     for (index, node) in children.into_iter().enumerate() {
-        let mut part = part(file, node, parent, language);
+        let mut part = part(file, node, parent, format, scope);
         if let Some(last) = parts.last_mut().filter(|last| last.tail.is_none()) {
             let same_line = !file[last.end()..part.range.start].contains(&b'\n');
             let ends_line = || {
@@ -63,7 +49,8 @@ pub(super) fn parts<'a>(file: &'a [u8], parent: Node<'a>, language: Language) ->
             let follows_element =
                 !matches!(last.role, Role::Token | Role::Comment) && last.separator.is_none();
             if separated
-                && has(profile.separators, part.kind)
+                && part.role == Role::Token
+                && has(table.profile.words.separators, part.kind)
                 && same_line
                 && follows_element
                 && index + 1 < count
@@ -72,20 +59,19 @@ pub(super) fn parts<'a>(file: &'a [u8], parent: Node<'a>, language: Language) ->
                 continue;
             }
         }
-        take_lead(&mut part, &mut parts, profile);
+        take_lead(&mut part, &mut parts);
         parts.push(part);
     }
     parts
 }
 
 /// The children that hold any text, with those that only group others replaced by theirs.
-fn children<'a>(file: &[u8], parent: Node<'a>, profile: &Profile) -> Vec<Node<'a>> {
+fn children<'a>(file: &[u8], parent: Node<'a>, table: &Table) -> Vec<Node<'a>> {
     let mut found = Vec::new();
     for child in parent.children(&mut parent.walk()) {
-        if has(profile.transparent, child.kind()) {
-            found.extend(children(file, child, profile));
-        } else if !file[child.byte_range()].trim_ascii().is_empty()
-            && child.kind() != "line_continuation"
+        if table.is(child, Is::Transparent) {
+            found.extend(children(file, child, table));
+        } else if !file[child.byte_range()].trim_ascii().is_empty() && !table.is(child, Is::Filler)
         {
             found.push(child);
         }
@@ -93,37 +79,40 @@ fn children<'a>(file: &[u8], parent: Node<'a>, profile: &Profile) -> Vec<Node<'a
     found
 }
 
-fn part<'a>(file: &'a [u8], node: Node<'a>, parent: Node<'a>, language: Language) -> Part<'a> {
-    let profile = Profile::of(language);
-    let kind = node.kind();
-    let range = trimmed(file, node.byte_range());
+fn part<'a>(
+    file: &'a [u8],
+    node: Node<'a>,
+    parent: Node<'a>,
+    format: &'a Format,
+    scope: &Scope,
+) -> Part<'a> {
+    let rule = format.table.rule(node);
     let (role, inner) = if !node.is_named() {
         (Role::Token, Inner::Leaf)
-    } else if kind.ends_with("comment") {
+    } else if rule.is(Is::Comment) {
         (Role::Comment, Inner::Text(Cut::Lines, Texture::Prose))
-    } else if has(profile.prose, kind) {
+    } else if rule.is(Is::Prose) {
         (Role::Other, Inner::Text(Cut::Lines, Texture::Prose))
-    } else if has(profile.strings, kind) {
-        (
-            Role::Other,
-            Inner::Text(
-                if profile.loose_quotes {
-                    Cut::Quoted
-                } else {
-                    Cut::Lines
-                },
-                Texture::Exact,
-            ),
-        )
-    } else if is_covered(file, node) {
-        (Role::Other, Inner::Node(node, language))
+    } else if rule.is(Is::String) && format.has(Trait::LooseQuotes) {
+        (Role::Other, Inner::Text(Cut::Quoted, Texture::Exact))
+    } else if !rule.is(Is::String) && is_covered(file, node) {
+        (Role::Other, Inner::Node(node, format))
     } else {
         (Role::Other, Inner::Text(Cut::Lines, Texture::Exact))
     };
-    let mut part = Part::new(file, range, kind, role, inner);
+    let mut part = Part::new(
+        file,
+        trimmed(file, node.byte_range()),
+        node.kind(),
+        role,
+        inner,
+    );
+    part.scope = scope.clone();
+    part.is_prefix = rule.is(Is::Prefix);
     if role == Role::Other {
-        identity::identify(&mut part, node, parent, language);
+        identity::identify(&mut part, node, parent, format.table);
     }
+    meanings::apply(&mut part, format, rule.meanings);
     part
 }
 
@@ -143,8 +132,8 @@ fn is_covered(file: &[u8], node: Node<'_>) -> bool {
 }
 
 /// Moves the attributes before `part`, and the comments with no blank line after them, into it.
-fn take_lead<'a>(part: &mut Part<'a>, parts: &mut Vec<Part<'a>>, profile: &Profile) {
-    let leads = |part: &Part| part.role == Role::Comment || has(profile.prefixes, part.kind);
+fn take_lead<'a>(part: &mut Part<'a>, parts: &mut Vec<Part<'a>>) {
+    let leads = |part: &Part| part.role == Role::Comment || part.is_prefix;
     if part.role == Role::Token || leads(part) {
         return;
     }

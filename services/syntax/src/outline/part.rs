@@ -1,20 +1,25 @@
 //! A part of a file: a node with the comments and attributes that belong to it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 use tree_sitter::Node;
 
-use super::nodes;
-use super::shape::Shape;
-use super::text::{self, Texture};
-use crate::Language;
+use super::blocks::Shape;
+use super::number::Number;
+use super::words::reading;
+use crate::format::Format;
+use crate::profile::{Is, Role};
+
+/// The keys around a part, with ` > ` between them, where a meaning asks for them.
+pub(super) type Scope = Option<Arc<str>>;
 
 #[derive(Clone)]
 pub struct Part<'a> {
     /// From its first comment or attribute to its last token.
     pub range: Range<usize>,
-    /// The grammar's name for it.
+    /// The grammar's name for it, which is only for comparing with another part's.
     pub kind: &'a str,
     pub role: Role,
     /// What tells it from its siblings in every version of the file.
@@ -35,53 +40,45 @@ pub struct Part<'a> {
     /// Where it starts without them.
     pub(super) start: usize,
     pub(super) inner: Inner<'a>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// Punctuation or a keyword.
-    Token,
-    Comment,
-    Attribute,
-    /// An attribute that wraps what follows it, so that order has meaning.
-    Decorator,
-    Import,
-    /// A function, type or other definition that may stand anywhere among its siblings.
-    Declaration,
-    /// A named value: a constant, or a key with its value.
-    Key,
-    /// A definition whose position is part of its value, such as an implicitly numbered variant.
-    Member,
-    /// A variable of a function.
-    Local,
-    /// A `case` or a match arm.
-    Case,
-    /// An item of a bulleted list or of a list of people.
-    Entry,
-    /// An element of an array or an item of a numbered list.
-    Element,
-    /// A heading with all that is under it.
-    Section,
-    Other,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Number {
-    pub value: u128,
-    /// It is a tag, a discriminant or a flag bit, as against a quantity that may be one.
-    pub identifies: bool,
+    pub(super) scope: Scope,
+    /// It belongs to the part after it.
+    pub(super) is_prefix: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Inner<'a> {
     Leaf,
-    Root(Node<'a>, Language),
-    Node(Node<'a>, Language),
+    Root(Node<'a>, &'a Format),
+    Node(Node<'a>, &'a Format),
     Block(&'a Shape, usize),
-    Text(text::Cut, Texture),
+    Text(Cut, Texture),
+}
+
+/// How a text divides.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cut {
+    AllLines,
+    AllWords,
+    Lines,
+    Words,
+    /// Into lines; a string that means the same in single and double quotes.
+    Quoted,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Texture {
+    /// Where lines break means nothing.
+    Prose,
+    /// It has strings, and its lines may end in separators.
+    Code,
+    /// Every byte counts.
+    Exact,
 }
 
 impl<'a> Part<'a> {
+    pub(super) const START: &'static str = "start of text";
+    pub(super) const WORD: &'static str = "word";
+
     pub(super) fn new(
         file: &'a [u8],
         range: Range<usize>,
@@ -103,17 +100,9 @@ impl<'a> Part<'a> {
             file,
             lead: Vec::new(),
             inner,
+            scope: None,
+            is_prefix: false,
         }
-    }
-
-    /// Any text as its lines, each made of words.
-    pub fn of_lines(text: &'a [u8], prose: bool) -> Self {
-        text::root(text, text::Cut::AllLines, prose)
-    }
-
-    /// Any text as its words, wherever its lines break.
-    pub fn of_words(text: &'a [u8], prose: bool) -> Self {
-        text::root(text, text::Cut::AllWords, prose)
     }
 
     /// The whole file that it is a part of.
@@ -185,23 +174,6 @@ impl<'a> Part<'a> {
         Some(first)
     }
 
-    /// What it is made of, apart from its lead. The parts of a whole text start and end with an
-    /// empty token, so that all space lies between two parts.
-    pub fn parts(&self) -> Vec<Part<'a>> {
-        let range = self.start..self.range.end;
-        match self.inner {
-            Inner::Leaf => Vec::new(),
-            Inner::Root(node, language) => self.enclosed(nodes::parts(self.file, node, language)),
-            Inner::Node(node, language) => nodes::parts(self.file, node, language),
-            Inner::Block(shape, 0) => self.enclosed(shape.parts(0, range.end)),
-            Inner::Block(shape, block) => shape.parts(block, range.end),
-            Inner::Text(cut, texture) if cut.is_whole() => {
-                self.enclosed(text::parts(self.file, range, cut, texture))
-            }
-            Inner::Text(cut, texture) => text::parts(self.file, range, cut, texture),
-        }
-    }
-
     /// Whether its parts are more than lines and words.
     pub fn is_nested(&self) -> bool {
         self.has_lead()
@@ -213,7 +185,7 @@ impl<'a> Part<'a> {
 
     /// Whether its parts are a list with commas, even when it has too few to show one.
     pub fn takes_commas(&self) -> bool {
-        matches!(self.inner, Inner::Node(node, language) if nodes::takes_commas(node, language))
+        matches!(self.inner, Inner::Node(node, format) if format.table.is(node, Is::List))
     }
 
     /// Whether the space inside it is content, as in a string.
@@ -226,87 +198,56 @@ impl<'a> Part<'a> {
         matches!(self.inner, Inner::Node(node, _) if node.has_error())
     }
 
-    /// Whether the two differ in nothing but formatting.
-    pub fn is_like(&self, other: &Part<'_>) -> bool {
-        // No formatting changes a letter or a digit, and this is far quicker than the walk below.
-        let [one, two] = [self, other].map(|part| {
-            part.text()
-                .iter()
-                .filter(|byte| byte.is_ascii_alphanumeric())
-        });
-        if !one.eq(two) {
+    /// Whether it is text that the grammar could not read at all.
+    pub fn is_unread(&self) -> bool {
+        self.kind == "ERROR"
+    }
+
+    /// Whether it is one word of a line that no grammar divides.
+    pub fn is_word(&self) -> bool {
+        self.kind == Part::WORD
+    }
+
+    /// Whether it is the empty token that starts a whole text.
+    pub fn is_start(&self) -> bool {
+        self.kind == Part::START
+    }
+
+    /// Whether it is a whole named thing, which is the same wherever it stands among its siblings.
+    pub fn is_item(&self) -> bool {
+        matches!(
+            self.role,
+            Role::Import | Role::Declaration | Role::Key | Role::Entry
+        )
+    }
+
+    /// Whether an attribute has it built only sometimes, so that a sibling may define the same.
+    pub fn is_conditional(&self) -> bool {
+        let Inner::Node(_, format) = self.inner else {
             return false;
-        }
-        let mut pending = vec![(self.clone(), other.clone())];
-        while let Some((one, other)) = pending.pop() {
-            if one.kind != other.kind {
-                return false;
-            }
-            if one.text() == other.text() {
-                continue;
-            }
-            let (ones, others) = if one.has_lead() || other.has_lead() {
-                (one.unwrapped(), other.unwrapped())
-            } else if one.is_nested() && other.is_nested() {
-                (one.significant_parts(), other.significant_parts())
-            } else if one.reads_as(&other) {
-                continue;
-            } else {
-                return false;
-            };
-            let trims = |(one, other): (&Part, &Part)| {
-                text::same_words(one.tail_text(), other.tail_text())
-                    && (ones.len() > 1 && one.is_listed()
-                        || one.separator.is_some() == other.separator.is_some())
-            };
-            if ones.len() != others.len() || !ones.iter().zip(&others).all(trims) {
-                return false;
-            }
-            pending.extend(ones.into_iter().zip(others));
-        }
-        true
+        };
+        let mark = format.table.profile.words.conditional;
+        !mark.is_empty()
+            && self
+                .lead
+                .iter()
+                .any(|lead| lead.text().starts_with_str(mark))
     }
 
-    /// Whether a comma after it could be left out or put in with no change of meaning. The parent
-    /// decides for the last element only; between two elements the grammar demands one.
-    fn is_listed(&self) -> bool {
-        let after = self.file[self.end()..].trim_ascii_start();
-        // In Python `table[key,]` looks up a tuple.
-        !(after.starts_with(b"]")
-            && self.file[..self.range.start]
-                .trim_ascii_end()
-                .ends_with(b"["))
+    pub(super) fn name(&mut self, name: String) {
+        self.key = Some(name.clone());
+        self.names = vec![name];
     }
 
-    fn significant_parts(&self) -> Vec<Part<'a>> {
-        let mut parts = self.parts();
-        if matches!(self.inner, Inner::Node(node, language) if nodes::ends_at_will(node, language))
-        {
-            parts.pop_if(|last| last.kind == ";" && last.tail.is_none());
-        }
-        parts
+    /// Names an entry by its words, or by the link that it starts with.
+    pub(super) fn name_as_entry(&mut self) {
+        let text = self.text().trim_start_with(|c| "-*+ \t".contains(c));
+        let link = text
+            .starts_with(b"[")
+            .then(|| text.find("]("))
+            .flatten()
+            .and_then(|at| Some(&text[..=at + text[at..].find_byte(b')')?]));
+        self.name(reading(text));
+        self.key = link.map(reading).or(self.key.take());
     }
-
-    fn reads_as(&self, other: &Part<'_>) -> bool {
-        match self.inner {
-            Inner::Text(_, Texture::Prose) => text::same_words(self.text(), other.text()),
-            Inner::Text(text::Cut::Quoted, _) => text::unquoted(self.text())
-                .is_some_and(|inside| Some(inside) == text::unquoted(other.text())),
-            _ => self.text().lines().eq(other.text().lines()),
-        }
-    }
-
-    fn enclosed(&self, mut parts: Vec<Part<'a>>) -> Vec<Part<'a>> {
-        let edge = |at: usize, kind| Part::new(self.file, at..at, kind, Role::Token, Inner::Leaf);
-        parts.insert(0, edge(0, "start of text"));
-        parts.push(edge(self.file.len(), "end of text"));
-        parts
-    }
-}
-
-/// `range` without the white space at its ends.
-pub(super) fn trimmed(file: &[u8], range: Range<usize>) -> Range<usize> {
-    let text = file[range.clone()].trim_ascii_start();
-    let start = range.end - text.len();
-    start..start + text.trim_ascii_end().len()
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::limits::{Limits, ParseError};
 
 fn outline(path: &str, text: &str) -> Outline {
     Outline::new(path.as_bytes(), text.into(), Limits::default()).unwrap()

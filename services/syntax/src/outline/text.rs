@@ -4,38 +4,12 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::part::{Inner, Part, Role, trimmed};
-use super::words::{self, Class};
+use super::part::{Cut, Inner, Part, Texture};
+use super::words::{self, Class, lines, trimmed};
+use crate::profile::Role;
 
 /// A string with fewer words than this is one value, and two edits of it are two values.
 const SENTENCE: usize = 4;
-
-/// How a text divides.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Cut {
-    AllLines,
-    AllWords,
-    Lines,
-    Words,
-    /// Into lines; a string that means the same in single and double quotes.
-    Quoted,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Texture {
-    /// Where lines break means nothing.
-    Prose,
-    /// It has strings, and its lines may end in separators.
-    Code,
-    /// Every byte counts.
-    Exact,
-}
-
-impl Cut {
-    pub(super) fn is_whole(self) -> bool {
-        matches!(self, Cut::AllLines | Cut::AllWords)
-    }
-}
 
 pub(super) fn root(text: &[u8], cut: Cut, prose: bool) -> Part<'_> {
     let texture = if prose { Texture::Prose } else { Texture::Code };
@@ -59,16 +33,6 @@ pub(super) fn parts(file: &[u8], range: Range<usize>, cut: Cut, texture: Texture
     }
 }
 
-/// The lines in `range` that are not blank, trimmed.
-pub(super) fn lines(file: &[u8], range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let mut at = range.start;
-    let all = file[range].lines_with_terminator().map(move |line| {
-        at += line.len();
-        trimmed(file, at - line.len()..at)
-    });
-    all.filter(|line| !line.is_empty())
-}
-
 pub(super) fn line(file: &[u8], range: Range<usize>, texture: Texture) -> Part<'_> {
     let mut part = Part::new(
         file,
@@ -84,18 +48,6 @@ pub(super) fn line(file: &[u8], range: Range<usize>, texture: Texture) -> Part<'
     part
 }
 
-pub(super) fn same_words(one: &[u8], other: &[u8]) -> bool {
-    one.fields().eq(other.fields())
-}
-
-/// What is between the quotes, if either kind of quote would give the same string.
-pub(super) fn unquoted(text: &[u8]) -> Option<&[u8]> {
-    let [b'"' | b'\'', inside @ .., _] = text else {
-        return None;
-    };
-    inside.find_byteset(b"\"'").is_none().then_some(inside)
-}
-
 fn word_parts(file: &[u8], range: Range<usize>, texture: Texture) -> Vec<Part<'_>> {
     let part = |word: words::Word<'_>| {
         let inner = match word.class {
@@ -105,7 +57,7 @@ fn word_parts(file: &[u8], range: Range<usize>, texture: Texture) -> Vec<Part<'_
         Part::new(
             file,
             range.start + word.range.start..range.start + word.range.end,
-            "word",
+            Part::WORD,
             Role::Token,
             inner,
         )

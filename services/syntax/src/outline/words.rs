@@ -1,6 +1,8 @@
-//! Splitting any text into words, without a grammar.
+//! Splitting any text into lines and words, without a grammar.
 
 use std::ops::Range;
+
+use bstr::ByteSlice;
 
 /// A word, a number, a quoted string, an operator or a punctuation mark.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -109,4 +111,26 @@ fn is_letter(byte: u8) -> bool {
 
 fn is_operator(byte: u8) -> bool {
     b"+-*/%=<>!&|^~".contains(&byte)
+}
+
+/// `text` on one line with single spaces.
+pub(crate) fn reading(text: &[u8]) -> String {
+    bstr::join(" ", text.fields()).to_str_lossy().into_owned()
+}
+
+/// The lines in `range` that are not blank, trimmed.
+pub(crate) fn lines(file: &[u8], range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let mut at = range.start;
+    let all = file[range].lines_with_terminator().map(move |line| {
+        at += line.len();
+        trimmed(file, at - line.len()..at)
+    });
+    all.filter(|line| !line.is_empty())
+}
+
+/// `range` without the white space at its ends.
+pub(crate) fn trimmed(file: &[u8], range: Range<usize>) -> Range<usize> {
+    let text = file[range.clone()].trim_ascii_start();
+    let start = range.end - text.len();
+    start..start + text.trim_ascii_end().len()
 }

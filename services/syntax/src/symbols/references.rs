@@ -2,16 +2,17 @@
 
 use tree_sitter::Node;
 
-use super::definitions::line_of;
-use super::table::Rule;
+use super::found::{Arguments, Owner, Reference};
 use super::walk::{Frame, Walk};
-use super::{Arguments, Owner, Reference, Relation, text};
-use crate::Language;
+use crate::profile::nodes::{self, line_of};
+use crate::profile::{Is, Relation, Rule, Trait};
 
 impl<'a> Walk<'a> {
     pub(super) fn refer(&mut self, node: Node<'a>, rule: &Rule) {
-        if !rule.is_name && !rule.is_member_name {
+        if rule.is(Is::HoldsNames) {
             return self.refer_in_text(node);
+        } else if !rule.is(Is::Name) && !rule.is(Is::MemberName) {
+            return;
         }
         let Some(parent) = self.above(1) else { return };
         let is_label = (parent.rule.label)
@@ -19,15 +20,15 @@ impl<'a> Walk<'a> {
         if is_label || node.is_missing() || self.taken.contains(&node.id()) {
             return;
         }
-        let (owner, arguments) = match parent.node.kind() {
-            "token_tree" => self.among_tokens(node, parent),
-            _ => match self.literal_owner() {
+        let (owner, arguments) = match parent.rule.is(Is::Tokens) {
+            true => self.among_tokens(node, parent),
+            false => match self.literal_owner() {
                 Some(owner) => (owner, None),
                 None => self.in_expression(),
             },
         };
         let name = self.text(node);
-        if (rule.is_member_name && owner == Owner::Nothing) || is_this(&name) {
+        if (rule.is(Is::MemberName) && owner == Owner::Nothing) || is_this(&name) {
             return;
         }
         let is_owner = parent.rule.member.is_some() && owner == Owner::Nothing;
@@ -61,29 +62,13 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Names that the grammar leaves as text: in a C macro's body, and in Rust's `"{name}"`.
+    /// Names that the grammar leaves as text.
     fn refer_in_text(&mut self, node: Node<'a>) {
-        let in_macro = || self.above(2).is_some_and(|f| f.node.kind() == "token_tree");
-        let names: Vec<String> = match (self.language, node.kind()) {
-            (Language::Rust, "string_content") if in_macro() => {
-                let written = self.text(node).replace("{{", "");
-                let holes = written.split('{').skip(1);
-                let names = holes.filter_map(|hole| Some(&hole[..hole.find(['}', ':'])?]));
-                names.map(String::from).collect()
-            }
-            (Language::C | Language::Cpp, "preproc_arg") => {
-                let written = self.text(node);
-                let code = written.split("/*").next().unwrap_or_default();
-                let words = code.split('"').step_by(2).flat_map(|code| {
-                    code.split(|letter| !text::is_letter(letter) && !".>".contains(letter))
-                });
-                words.map(String::from).collect()
-            }
-            _ => return,
-        };
+        let is_in_macro = self.above(2).is_some_and(|frame| frame.rule.is(Is::Tokens));
+        let names = (self.table.names.in_text)(&self.text(node), is_in_macro);
         let is_name = |name: &String| {
             name.starts_with(|first: char| first.is_alphabetic() || first == '_')
-                && name.chars().all(text::is_letter)
+                && name.chars().all(nodes::is_letter)
         };
         for name in names.into_iter().filter(is_name) {
             self.found.references.push(self.bare(node, name));
@@ -106,7 +91,7 @@ impl<'a> Walk<'a> {
             {
                 return (owner, self.arguments(parent.node, list));
             }
-            let is_generic = parent.rule.is_generic && parent.last_child.is_none();
+            let is_generic = parent.rule.is(Is::Generic) && parent.last_child.is_none();
             if !is_member && !is_generic {
                 break;
             }
@@ -133,7 +118,7 @@ impl<'a> Walk<'a> {
         if written.byte_range().len() > LONGEST_PATH {
             return Owner::Expression;
         }
-        match text::path(&text::of(self.file, written)) {
+        match nodes::path(&nodes::of(self.file, written)) {
             Some(path) if path.len() == 1 && is_this(&path[0]) => Owner::This,
             Some(path) => Owner::Path(path),
             None => Owner::Expression,
@@ -143,37 +128,34 @@ impl<'a> Walk<'a> {
     /// The type that a field's name belongs to in `Point { x: 1 }` or `{ .x = 1 }`.
     fn literal_owner(&self) -> Option<Owner> {
         let (here, parent) = (self.here(), self.above(1)?);
-        let (literal, field) = match parent.node.kind() {
-            "field_initializer" if here.field == Some("field") => (self.above(3)?, "name"),
-            "field_pattern" if here.field == Some("name") => (self.above(2)?, "type"),
-            "literal_element" if parent.field == Some("key") => (self.above(4)?, "type"),
-            "field_designator" => return Some(Owner::Expression),
-            _ => return None,
-        };
+        let mut rows = self.table.names.literal_fields.iter();
+        let &(_, _, up, field) = rows.find(|(kind, place, ..)| {
+            (place.is_empty() || [here.field, parent.field].contains(&Some(place)))
+                && *kind == parent.node.kind()
+        })?;
+        let literal = self.above(up)?;
         match literal.node.child_by_field_name(field) {
             // The keys of a map or an array are ordinary expressions.
-            Some(written) if matches!(written.kind(), "map_type" | "slice_type" | "array_type") => {
-                None
-            }
+            Some(written) if self.is(written, Is::Collection) => None,
             Some(written) => Some(self.owner(written)),
             None => Some(Owner::Expression),
         }
     }
 
-    /// Inside a Rust macro there are only tokens, so the neighbours must tell.
+    /// Inside a macro there are only tokens, so the neighbours must tell.
     fn among_tokens(&self, node: Node<'a>, tree: &Frame<'a>) -> (Owner, Option<Arguments>) {
         let from = node
             .start_byte()
             .saturating_sub(100)
             .max(tree.node.start_byte());
-        let before = text::between(self.file, from..node.start_byte());
+        let before = nodes::between(self.file, from..node.start_byte());
         let after = self.file[node.end_byte()..].trim_ascii_start();
         let is_label = after.starts_with(b":") && !after.starts_with(b"::");
         let owner = match tree.last_child.map(|token| token.kind()) {
             Some("." | "::") => {
                 let before = before.trim_end().trim_end_matches(['.', ':']);
-                let in_path = |letter| text::is_letter(letter) || matches!(letter, '.' | ':');
-                match text::path(&before[before.trim_end_matches(in_path).len()..]) {
+                let in_path = |letter| nodes::is_letter(letter) || matches!(letter, '.' | ':');
+                match nodes::path(&before[before.trim_end_matches(in_path).len()..]) {
                     Some(path) if path.len() == 1 && is_this(&path[0]) => Owner::This,
                     Some(path) => Owner::Path(path),
                     None => Owner::Expression,
@@ -209,30 +191,26 @@ impl<'a> Walk<'a> {
         let Some(list) = call.child_by_field_name(field) else {
             return Some(arguments);
         };
-        if matches!(list.kind(), "generator_expression" | "template_string") {
+        if self.is(list, Is::SoleArgument) {
             arguments.positional = 1;
-            arguments.is_open = list.kind() == "template_string";
+            arguments.is_open = self.is(list, Is::String);
             return Some(arguments);
         }
         for item in list.named_children(&mut list.walk()) {
-            let kind = item.kind();
-            let label = match kind {
-                "keyword_argument" | "argument" => item.child_by_field_name("name"),
-                "pair" | "keyed_element" => item.child_by_field_name("key"),
-                "field_initializer" => item.child_by_field_name("field"),
-                "shorthand_field_initializer" => Some(item),
-                _ => None,
+            let mut rows = self.table.names.named_arguments.iter();
+            let label = match rows.find(|(kind, _)| *kind == item.kind()) {
+                Some((_, "")) => Some(item),
+                Some((_, field)) => item.child_by_field_name(field),
+                None => None,
             };
-            let spreads = ["splat", "spread", "variadic", "base_field", "forward_"];
             if let Some(label) = label {
                 arguments.named.push(self.text(label).replace(':', ""));
-            } else if spreads.iter().any(|word| kind.contains(word)) || item.is_error() {
+            } else if self.is(item, Is::Spread) || item.is_error() {
                 arguments.is_open = true;
-            } else if !item.is_extra() && !matches!(kind, "block_argument" | "attribute_item") {
+            } else if !item.is_extra() && !self.is(item, Is::NotPassed) {
                 arguments.positional += 1;
-                // In Go, one call can supply every argument of another.
-                arguments.is_open |= self.language == Language::Go
-                    && kind == "call_expression"
+                arguments.is_open |= self.language.has(Trait::ManyResults)
+                    && self.is(item, Is::Call)
                     && list.named_child_count() == 1;
             }
         }

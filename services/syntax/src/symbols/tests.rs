@@ -3,6 +3,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::Limits;
+use crate::{Document, Language};
 
 fn symbols(language: Language, text: &str) -> Symbols {
     let document = Document::parse(language, text, Limits::default()).expect("it parses");

@@ -5,9 +5,11 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::table::{Rule, Table};
-use super::{Relation, Symbols, text};
-use crate::{Document, Language};
+use super::found::Symbols;
+use crate::document::Document;
+use crate::languages::Language;
+use crate::outline::Outline;
+use crate::profile::{Is, Kind, Relation, Rule, Table, nodes};
 
 pub(super) struct Walk<'a> {
     pub file: &'a [u8],
@@ -49,7 +51,29 @@ pub(super) struct Context {
     pub relation: Relation,
 }
 
-pub(super) fn walk(document: &Document, table: &'static Table) -> Symbols {
+impl Outline {
+    /// `None` for data and prose.
+    pub fn symbols(&self) -> Option<Symbols> {
+        Symbols::of(self.document()?)
+    }
+}
+
+impl Symbols {
+    /// `None` for data and prose.
+    pub fn of(document: &Document) -> Option<Symbols> {
+        let table = document.language().table();
+        let mut symbols = table.profile.names.map(|_| walk(document, table))?;
+        for (index, definition) in symbols.definitions.iter().enumerate() {
+            if definition.kind != Kind::Extension {
+                let namesakes = symbols.by_name.entry(definition.name.clone());
+                namesakes.or_default().push(index);
+            }
+        }
+        Some(symbols)
+    }
+}
+
+fn walk(document: &Document, table: &'static Table) -> Symbols {
     let mut walk = Walk {
         file: document.text(),
         language: document.language(),
@@ -104,7 +128,11 @@ impl<'a> Walk<'a> {
     }
 
     pub(super) fn text(&self, node: Node<'_>) -> String {
-        text::of(self.file, node).into_owned()
+        nodes::of(self.file, node).into_owned()
+    }
+
+    pub(super) fn is(&self, node: Node<'_>, what: Is) -> bool {
+        self.table.is(node, what)
     }
 
     /// Returns whether to visit the children.
@@ -125,15 +153,16 @@ impl<'a> Walk<'a> {
         if !node.is_named() {
             return false;
         }
-        if rule.is_package {
+        if rule.is(Is::Namespace) {
             let name = node.child_by_field_name("name");
             let name = name.or(node.named_children(&mut node.walk()).last());
             self.taken.extend(name.map(|name| name.id()));
             let name = name.map(|name| self.text(name));
             self.found.package = self.found.package.take().or(name);
-            return self.language == Language::CSharp;
+            // It may hold the rest of the file.
+            return node.named_child_count() > 1;
         }
-        if rule.is_import && self.import(node) {
+        if rule.is(Is::Importer) && self.import(node) {
             return false;
         }
         self.define(node, rule);
@@ -150,11 +179,9 @@ impl<'a> Walk<'a> {
             return;
         }
         parent.last_child = Some(node);
-        if self.language == Language::Rust {
-            let start = parent.attributes.take().map(|earlier| earlier.start);
-            if node.is_named() && node.kind() == "attribute_item" {
-                parent.attributes = Some(start.unwrap_or(node.start_byte())..node.end_byte());
-            }
+        let start = parent.attributes.take().map(|earlier| earlier.start);
+        if self.table.is(node, Is::Prefix) && self.table.is(node, Is::Attribute) {
+            parent.attributes = Some(start.unwrap_or(node.start_byte())..node.end_byte());
         }
     }
 
@@ -171,68 +198,23 @@ impl<'a> Walk<'a> {
             };
         };
         let mut inside = parent.inside.clone();
-        if rule.is_scope {
+        if rule.is(Is::Scope) {
             inside.scope = node.byte_range();
         }
-        if rule.is_lambda {
+        if rule.is(Is::Lambda) {
             inside.is_local = true;
             inside.is_type = false;
         }
-        if rule.is_condition {
+        if rule.is(Is::Condition) {
             inside.condition = Some(self.path.len());
         }
         if let Some((place, relation)) = parent.rule.supertypes
             && (place.is_empty() || field == Some(place))
         {
             inside.relation = relation;
-        } else if inside.relation != Relation::Uses && node.kind().contains("argument") {
+        } else if inside.relation != Relation::Uses && rule.is(Is::Arguments) {
             inside.relation = Relation::Uses;
         }
         inside
     }
-}
-
-/// The children of `node` at `place`: a field, `:kind`, or nothing for all that are not a type.
-pub(super) fn children_at<'a>(node: Node<'a>, place: &str) -> Vec<Node<'a>> {
-    const NOT_BINDING: [&str; 9] = [
-        "type",
-        "value",
-        "right",
-        "key",
-        "size",
-        "parameters",
-        "condition",
-        "scope",
-        "arguments",
-    ];
-    let mut cursor = node.walk();
-    if let Some(kind) = place.strip_prefix(':') {
-        let mut children = node.named_children(&mut cursor);
-        return children.find(|c| c.kind() == kind).into_iter().collect();
-    }
-    if !place.is_empty() {
-        return node.children_by_field_name(place, &mut cursor).collect();
-    }
-    // In `{key: name}` the value is what is bound. In `Point { x: name }` the name is not.
-    let only = match node.kind() {
-        "pair_pattern" => Some("value"),
-        "field_pattern" if node.child_by_field_name("pattern").is_some() => Some("pattern"),
-        "function_declarator" => Some("declarator"),
-        _ => None,
-    };
-    if let Some(field) = only {
-        return children_at(node, field);
-    }
-    let mut children = Vec::new();
-    let mut more = cursor.goto_first_child();
-    while more {
-        let binds = !cursor
-            .field_name()
-            .is_some_and(|f| NOT_BINDING.contains(&f));
-        if binds && cursor.node().is_named() {
-            children.push(cursor.node());
-        }
-        more = cursor.goto_next_sibling();
-    }
-    children
 }

@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use bstr::ByteSlice;
 use itertools::Itertools;
-use umpire_syntax::Language;
 use umpire_syntax::symbols::Owner;
+use umpire_syntax::{Language, Sharing, Trait};
 
+use super::reader::{Diff, Edited, Reader, When};
 use super::stands_on::new_uses;
-use super::{Diff, Edited, Reader, When};
 use crate::names::{File, Link, family, folder, module_name};
 
 const MOST_READ: usize = 3000;
@@ -74,7 +74,11 @@ impl<'a> User<'a> {
             mentioned.insert(plain(&reference.name));
             if let Owner::Path(path) = &reference.owner {
                 mentioned.extend(path.iter().map(|it| plain(it)));
-                modules.extend((file.language() == Language::Rust).then(|| path.join("::")));
+                modules.extend(
+                    file.language()
+                        .has(Trait::ModulePaths)
+                        .then(|| path.join("::")),
+                );
             }
         }
         let with_words = |module: String| {
@@ -100,10 +104,9 @@ impl<'a> User<'a> {
         let imported = possible.map(|(module, _)| self.file.imports_path(module, path));
         let is_near = folder(path) == folder(&self.file.path);
         let is_named = self.mentioned.contains(stem);
-        let needs_import = matches!(
-            family(self.file.language()),
-            Language::Python | Language::JavaScript
-        );
+        let language = self.file.language();
+        let needs_import =
+            language.sharing() == Sharing::Imports && language.has(Trait::ImportsFiles);
         match imported.max().unwrap_or(Link::None) {
             Link::Likely if is_named => Link::Sure,
             Link::None if !needs_import && (is_near || is_named) => Link::Likely,

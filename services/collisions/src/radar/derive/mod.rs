@@ -2,55 +2,23 @@
 
 mod homes;
 mod moves;
+mod reader;
 mod stands_on;
 
 use std::collections::HashSet;
 
-use bstr::ByteSlice;
 use umpire_contracts::radar::{Change, Derived};
-use umpire_gate::{Gate, Pass, marked_never_surface};
+use umpire_gate::Gate;
 use umpire_syntax::{Language, Limits};
 
 use super::screen::{self, LONGEST_PATH, LONGEST_SYMBOL};
-use crate::names::{File, folder};
+use crate::names::folder;
+use reader::Reader;
+pub use reader::{Diff, Text, When};
 
 const MOST_CHANGED: usize = 1000;
 /// Roughly, as JSON. It leaves room in a message of NATS's usual 1 MiB.
 const MOST_BYTES: usize = 800_000;
-
-/// A file's content, nothing if there is no such file, or why it is not read.
-pub type Text = Result<Option<Vec<u8>>, String>;
-
-/// A session's work, beside the commit that it started from.
-pub trait Diff {
-    type Error;
-
-    /// Every path, before or after.
-    fn paths(&self) -> &[String];
-
-    /// The paths that may differ.
-    fn changed(&self) -> &[String];
-
-    fn read(&self, when: When, pass: Pass<'_>) -> Result<Text, Self::Error>;
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum When {
-    Before,
-    After,
-}
-
-/// A file that differs.
-struct Edited {
-    before: Option<File>,
-    after: Option<File>,
-}
-
-struct Reader<'a, D> {
-    diff: &'a D,
-    gate: &'a Gate,
-    limits: Limits,
-}
 
 /// Both lists, and a warning for each thing that was left out. A gated file is never read.
 pub fn derive<D: Diff>(
@@ -87,51 +55,6 @@ pub fn derive<D: Diff>(
     screen::tidy(&mut derived, gate);
     warnings.extend(fit(&mut derived));
     Ok((derived, warnings))
-}
-
-impl<D: Diff> Reader<'_, D> {
-    fn edited(&self, path: &str) -> Result<Result<Option<Edited>, String>, D::Error> {
-        let (before, after) = (
-            self.text(When::Before, path)?,
-            self.text(When::After, path)?,
-        );
-        let parse = || {
-            let (before, after) = (before?, after?);
-            if before == after {
-                return Ok(None);
-            }
-            let before = before.map(|text| self.parse(path, &text)).transpose()?;
-            let before = before.flatten();
-            let after = match (&before, after) {
-                (Some(before), Some(text)) => {
-                    before.revised(path, &text).map_err(|it| it.to_string())?
-                }
-                (None, Some(text)) => self.parse(path, &text)?,
-                (_, None) => None,
-            };
-            Ok(Some(Edited { before, after }))
-        };
-        Ok(parse())
-    }
-
-    /// The same however the checkout ends its lines.
-    fn text(&self, when: When, path: &str) -> Result<Text, D::Error> {
-        let Some(pass) = self.gate.pass(path) else {
-            return Ok(Err("it is protected".to_owned()));
-        };
-        Ok(self.diff.read(when, pass)?.and_then(|text| {
-            let Some(text) = text else { return Ok(None) };
-            if let Some(mark) = marked_never_surface(&text) {
-                return Err(format!("it has {mark}"));
-            }
-            let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
-            Ok(Some(text.replace("\r\n", "\n")))
-        }))
-    }
-
-    fn parse(&self, path: &str, text: &[u8]) -> Result<Option<File>, String> {
-        File::parse(path, text, self.limits).map_err(|error| error.to_string())
-    }
 }
 
 fn is_code(path: &str) -> bool {

@@ -6,10 +6,10 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
 use umpire_contracts::radar::{Change, Fingerprint, Moved};
-use umpire_syntax::Language;
 use umpire_syntax::symbols::{Definition, Kind, Need, Parameter};
+use umpire_syntax::{Language, Sharing, Trait};
 
-use super::Edited;
+use super::reader::Edited;
 use crate::names::{File, family, is_comment};
 
 /// All that one file defines under one qualified name, such as a function's overloads.
@@ -108,7 +108,7 @@ impl Symbol<'_> {
             let demanded = members.filter(|it| it.is_declaration && it.kind == Kind::Function);
             match demanded.map(|it| &it.name).sorted().dedup().join(", ") {
                 // In C++ these are only the methods that are defined in another file.
-                names if names.is_empty() || family(self.file.language()) == Language::C => {
+                names if names.is_empty() || self.file.language().sharing() == Sharing::Linker => {
                     definition.signature.clone()
                 }
                 names => format!("{} {{ {names} }}", definition.signature),
@@ -131,7 +131,8 @@ impl Symbol<'_> {
     fn lives_on_as(&self, new: &Symbol<'_>, after: Option<&File>) -> bool {
         let first = self.definitions[0];
         let is_type_kept = after.zip(first.owner()).is_some_and(|(after, owner)| {
-            after.language() == Language::Rust && after.symbols.named(owner).next().is_some()
+            after.language().has(Trait::SpreadMembers)
+                && after.symbols.named(owner).next().is_some()
         });
         family(self.file.language()) == family(new.file.language())
             && (self.file.shares_package(new.file) || is_type_kept || self.is_passed_on(after))
@@ -144,11 +145,7 @@ impl Symbol<'_> {
         let mut bindings = after.into_iter().flat_map(|it| it.defining(outermost));
         bindings.any(|it| {
             it.definition.kind == Kind::Import
-                && match family(it.file.language()) {
-                    Language::Python | Language::Rust => true,
-                    Language::JavaScript => it.definition.is_declaration,
-                    _ => false,
-                }
+                && (it.file.language().has(Trait::PassesImportsOn) || it.definition.is_declaration)
         })
     }
 
@@ -177,7 +174,7 @@ fn serves(old: &Definition, new: &Definition, language: Language) -> bool {
                 || old.signature == old.name
                 || (old.kind == Kind::Type && is_extended && generics(old) == generics(new)));
     };
-    let passes_by_name = matches!(language, Language::Python | Language::CSharp);
+    let passes_by_name = language.has(Trait::NamedArguments);
     let is_kept = |(old, new): (&Parameter, &Parameter)| {
         let may_be_renamed =
             !passes_by_name && !old.by_name_only && before.iter().all(|it| it.name != new.name);
@@ -186,9 +183,9 @@ fn serves(old: &Definition, new: &Definition, language: Language) -> bool {
             && (old.by_name_only || !new.by_name_only)
             && (old.need == new.need || (old.need, new.need) == (Need::Required, Need::Optional))
     };
-    let is_annotated = old.result.is_empty() && family(language) != Language::Go;
+    let is_annotated = old.result.is_empty() && !language.has(Trait::ExactTypes);
     is_called_alike(old, new)
-        && (old.result == new.result || (is_annotated && language != Language::Rust))
+        && (old.result == new.result || is_annotated)
         && after.len() >= before.len()
         && before.iter().zip(after).all(is_kept)
         && (after[before.len()..].iter()).all(|it| it.need != Need::Required)

@@ -7,8 +7,8 @@ use itertools::Itertools;
 use umpire_contracts::radar::{Dependency, Relation};
 use umpire_syntax::symbols::{self, Kind};
 
-use super::Edited;
 use super::moves::symbols;
+use super::reader::Edited;
 use crate::names::{Defined, File, Link, Use, callables};
 
 /// The uses on added lines. An older use is there for the other session to see and mend.

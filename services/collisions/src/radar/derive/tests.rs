@@ -1,7 +1,7 @@
 use std::convert::Infallible;
 
 use itertools::Itertools;
-use umpire_gate::GateConfig;
+use umpire_gate::{GateConfig, Pass};
 
 use super::*;
 

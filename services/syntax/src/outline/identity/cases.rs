@@ -3,10 +3,10 @@
 use bstr::ByteSlice;
 use tree_sitter::Node;
 
-use super::Reader;
-use crate::Language;
-use crate::outline::Part;
+use super::reader::Reader;
+use crate::outline::part::Part;
 use crate::outline::words;
+use crate::profile::{Is, Trait};
 
 impl<'a> Reader<'a> {
     pub(super) fn case(&self, part: &mut Part<'a>, node: Node<'a>) {
@@ -17,14 +17,14 @@ impl<'a> Reader<'a> {
         for word in words::words(text) {
             let is_path = text[word.range.start.saturating_sub(1)..].starts_with(b"::")
                 || text[word.range.start..].starts_with(b"::");
-            let is_symbol = self.language == Language::Ruby;
+            let is_symbol = self.table.profile.has(Trait::LabelsEndWithLine);
             let broke_line = text[last..word.range.start].contains(&b'\n') && is_symbol;
             last = word.range.end;
             match word.text {
                 _ if broke_line => break,
                 b":" if depth == 0 && !is_path && !is_symbol => break,
                 b"=>" | b"->" | b"then" if depth == 0 => break,
-                b"{" if node.kind() == "catch_clause" => break,
+                b"{" if self.is(node, Is::Catch) => break,
                 b"case" | b"when" => {}
                 b"," | b"|" if depth == 0 => labels.push(Vec::new()),
                 other => {

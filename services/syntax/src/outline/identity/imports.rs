@@ -3,10 +3,10 @@
 use bstr::ByteSlice;
 use tree_sitter::Node;
 
-use super::{Reader, reading};
-use crate::Language;
-use crate::outline::words::{self, Class};
-use crate::outline::{Part, Role};
+use super::reader::Reader;
+use crate::outline::part::Part;
+use crate::outline::words::{self, Class, reading};
+use crate::profile::{ImportNames, Is};
 
 impl<'a> Reader<'a> {
     pub(super) fn import(&self, part: &mut Part<'a>, node: Node<'a>, parent: Node<'a>) {
@@ -27,11 +27,12 @@ impl<'a> Reader<'a> {
                 text.trim_end_with(|c| c == ';' || c.is_whitespace()),
             )]
         };
-        part.names = match self.language {
-            Language::Go if node.kind() == "import_declaration" && text.contains(&b'(') => {
-                Vec::new()
-            }
-            Language::Go => match (all.iter().rev().nth(1).map(|alias| alias.text), module) {
+        let is_plain = |node: &Node| self.text(*node).starts_with(b"import ");
+        part.names = match self.table.profile.import_names {
+            // The items of a group have the names.
+            ImportNames::Package if text.contains(&b'(') => Vec::new(),
+            ImportNames::Package => match (all.iter().rev().nth(1).map(|alias| alias.text), module)
+            {
                 (Some(b"_" | b"."), _) | (_, None) => whole(),
                 (Some(b"import") | None, Some(path)) => path
                     .rsplit_str("/")
@@ -41,13 +42,11 @@ impl<'a> Reader<'a> {
                     .collect(),
                 (Some(alias), _) => vec![reading(alias)],
             },
-            Language::Ruby => module.map(reading).into_iter().collect(),
-            Language::C | Language::Cpp | Language::CSharp => whole(),
+            ImportNames::Quoted => module.map(reading).into_iter().collect(),
+            ImportNames::Whole => whole(),
             // `import os.path` does not bind `path`.
-            Language::Python
-                if [node, parent]
-                    .iter()
-                    .any(|node| node.kind() == "import_statement")
+            ImportNames::Paths
+                if (is_plain(&node) || self.is(parent, Is::ImportList) && is_plain(&parent))
                     && !text.contains_str(" as ") =>
             {
                 text.strip_prefix(b"import ")
@@ -58,7 +57,7 @@ impl<'a> Reader<'a> {
             }
             _ => bound.map(|(_, word)| reading(word.text)).collect(),
         };
-        if node.kind().starts_with("export") {
+        if self.is(node, Is::Export) || self.is(parent, Is::Bare) {
             part.names
                 .iter_mut()
                 .for_each(|name| name.push_str(" (export)"));
@@ -69,11 +68,5 @@ impl<'a> Reader<'a> {
             .map(|from| self.unquoted(from));
         let before_list = text.find_byteset(b"{(").map(|at| reading(&text[..at]));
         part.key = from.or(before_list).or_else(|| whole().pop());
-        // What these bring in depends on their order.
-        let runs_code = module.is_some() && all.len() <= 3 && self.profile.loose_semicolons;
-        if runs_code || self.language == Language::Python && text.ends_with(b"*") {
-            part.role = Role::Member;
-            part.names = whole();
-        }
     }
 }

@@ -1,0 +1,140 @@
+//! What the sides did to one part.
+
+use std::collections::HashSet;
+
+use umpire_contracts::Side;
+use umpire_syntax::outline::words::{Class, terms, words};
+use umpire_syntax::outline::{Genre, Part, Role};
+
+use super::signs::subject;
+use crate::plan::{Fate, Plan};
+use crate::verdict::{Deed, Excerpt, Verb};
+
+#[derive(Clone, Copy)]
+pub(super) struct Change<'p, 'a> {
+    pub plan: &'p Plan<'a>,
+    /// Whether the target changed it, and whether the source did.
+    pub by: [bool; 2],
+}
+
+impl<'p, 'a> Change<'p, 'a> {
+    pub(super) fn of(plan: &'p Plan<'a>) -> Self {
+        Change {
+            plan,
+            by: Side::BOTH.map(|side| plan.is_changed_by(side)),
+        }
+    }
+
+    pub(super) fn is_added(&self) -> bool {
+        self.plan.base().is_none()
+    }
+
+    pub(super) fn is_removed(&self) -> bool {
+        matches!(self.plan.fate, Fate::Removed)
+    }
+
+    pub(super) fn is_shared(&self) -> bool {
+        self.by == [true, true] && matches!(self.plan.fate, Fate::Agreed | Fate::Removed)
+    }
+
+    pub(super) fn versions(&self) -> impl Iterator<Item = &Part<'a>> {
+        [
+            self.plan.base(),
+            self.plan.of(Side::Target),
+            self.plan.of(Side::Source),
+        ]
+        .into_iter()
+        .flatten()
+    }
+
+    /// Whether both sides add it, the same but for the names that it imports.
+    pub(super) fn differs_in_imports(&self) -> bool {
+        let mut holds = self.is_added() && self.by == [true; 2];
+        self.plan.walk(&mut |plan| {
+            holds &= matches!(plan.fate, Fate::Agreed | Fate::Within(_))
+                || plan.part().role == Role::Import;
+        });
+        holds
+    }
+
+    /// Whether neither its place nor its neighbours matter to it.
+    pub(super) fn is_free(&self, genre: Genre) -> bool {
+        let is_log = matches!(genre, Genre::Changelog | Genre::People);
+        self.versions().all(|part| match part.role {
+            Role::Import | Role::Declaration | Role::Key => true,
+            Role::Entry => is_log || subject(part).is_some(),
+            // A number in a heading makes it a step or a chapter, whose place matters.
+            Role::Section => {
+                let is_numbered = |title: &String| title.contains(|c: char| c.is_ascii_digit());
+                is_log || !part.key.as_ref().is_none_or(is_numbered)
+            }
+            _ => false,
+        })
+    }
+
+    /// Whether what it says cannot bear on a neighbour without naming it.
+    pub(super) fn stands_alone(&self, genre: Genre) -> bool {
+        let role = self.plan.part().role;
+        self.is_added()
+            || self.is_removed()
+            || matches!(
+                role,
+                Role::Import | Role::Entry | Role::Section | Role::Declaration
+            )
+            || role == Role::Key && genre == Genre::Manifest
+    }
+
+    /// Whether it mentions a name that `other` defines, anew if it was there before.
+    pub(super) fn mentions(&self, other: &Change<'_, '_>) -> bool {
+        let is_name =
+            |part: &&Part| !matches!(part.role, Role::Entry | Role::Section | Role::Comment);
+        let plain = |name: &'_ String| {
+            terms(name.split([' ', '(']).next().unwrap_or_default().as_bytes())
+                .last()
+                .map(<[u8]>::to_vec)
+        };
+        let is_titled = |name: &&String| name.contains(' ') && name.contains(['"', '<']);
+        let names: HashSet<Vec<u8>> = other
+            .versions()
+            .filter(is_name)
+            .flat_map(|part| &part.names)
+            .filter(|name| !is_titled(name))
+            .filter_map(plain)
+            .collect();
+        let own: HashSet<Vec<u8>> = self
+            .versions()
+            .flat_map(|part| &part.names)
+            .filter_map(plain)
+            .collect();
+        let uses = |part: &Part| {
+            words(part.bare_text())
+                .filter(|word| {
+                    word.class == Class::Name
+                        && names.contains(word.text)
+                        && !own.contains(word.text)
+                })
+                .count()
+        };
+        let before = self.plan.base().map_or(0, uses);
+        self.plan.part().role != Role::Import && self.versions().any(|part| uses(part) > before)
+    }
+
+    pub(super) fn deed(&self) -> Deed {
+        let part = self.plan.part();
+        let verb = match () {
+            () if self.is_added() => Verb::Adds,
+            () if self.is_removed() => Verb::Removes,
+            () if self.plan.moved_by.is_some() => Verb::Moves,
+            () => Verb::Edits,
+        };
+        let name = part
+            .names
+            .first()
+            .or(part.key.as_ref())
+            .map_or(part.bare_text(), |name| name.as_bytes());
+        Deed {
+            verb,
+            name: Excerpt::of(name),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The vetoes that read a whole file, which need no plan and so serve for any merge of it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+use umpire_contracts::{Side, Sides};
+use umpire_syntax::outline::Outline;
+use umpire_syntax::{Format, Limits, ParseError};
+
+use super::{changelog, duplicates, order, parse};
+use crate::diff::changes;
+use crate::drafts::Draft;
+use crate::parents::Parents;
+use crate::verdict::Hazard;
+
+/// Something wrong in a merged file that neither parent had.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// Where the run of new lines with the fault starts, from 1. Nothing if it is the whole file's.
+    pub line: Option<usize>,
+    pub hazard: Hazard,
+}
+
+/// What the vetoes find in `merged`, whoever wrote it.
+pub fn faults(
+    path: &[u8],
+    parents: Sides<&[u8]>,
+    merged: &[u8],
+    limits: Limits,
+) -> Result<Vec<Fault>, ParseError> {
+    let (lines, ranges): (Vec<_>, Vec<_>) = new_runs(parents, merged).into_iter().unzip();
+    let format = Format::of(path, merged);
+    let mut outline = Outline::around(format, merged.to_vec(), &ranges, limits)?;
+    if outline.is_partial() && outline.errors() > 0 {
+        outline = Outline::whole(format, merged.to_vec(), limits)?;
+    }
+    let draft = Draft::new(Arc::new(outline), ranges);
+    let parents = Parents::new(parents.map(<[u8]>::to_vec), draft.outline.clone());
+    let whole =
+        parse::of_file(&parents, &draft.outline)?.map(|hazard| Fault { line: None, hazard });
+    let placed = lines.into_iter().zip(hazards(&parents, &draft)?);
+    let placed = placed.filter_map(|(line, hazard)| {
+        Some(Fault {
+            line: Some(line),
+            hazard: hazard?,
+        })
+    });
+    Ok(whole
+        .into_iter()
+        .chain(placed.unique_by(|fault| fault.hazard.to_string()))
+        .collect())
+}
+
+/// For each hunk, why what a draft has in it is unsafe.
+pub(super) fn hazards(parents: &Parents, draft: &Draft) -> Result<Vec<Option<Hazard>>, ParseError> {
+    let mut found = vec![None; draft.hunks.len()];
+    let mut veto = |hunk: usize, hazard: Hazard| _ = found[hunk].get_or_insert(hazard);
+    let mut repeats = Vec::new();
+    draft.outline.visit(&draft.hunks, |scope, parts| {
+        repeats.extend(duplicates::repeats(draft, scope, parts));
+        duplicates::numbers(parents, draft, parts, &mut veto);
+        order::invented(parents, draft, parts, &mut veto);
+    });
+    duplicates::new_repeats(parents, repeats, &mut veto)?;
+    changelog::misplaced(parents, draft, &mut veto);
+    Ok(found)
+}
+
+/// The runs of lines in `merged` that either parent lacks, each with the number of its first.
+fn new_runs(parents: Sides<&[u8]>, merged: &[u8]) -> Vec<(usize, Range<usize>)> {
+    let ends = merged.lines_with_terminator().scan(0, |at, line| {
+        *at += line.len();
+        Some(*at)
+    });
+    let starts = std::iter::once(0).chain(ends).collect_vec();
+    let changed = Side::BOTH
+        .into_iter()
+        .flat_map(|side| changes(parents[side].lines(), merged.lines()));
+    let runs = changed
+        .map(|change| change.new)
+        .filter(|run| !run.is_empty());
+    let joined =
+        runs.sorted_by_key(|run| run.start)
+            .coalesce(|one, next| match next.start <= one.end {
+                true => Ok(one.start..one.end.max(next.end)),
+                false => Err((one, next)),
+            });
+    joined
+        .map(|run| (run.start + 1, starts[run.start]..starts[run.end]))
+        .collect()
+}

@@ -1,0 +1,123 @@
+//! What a file is, by its name and by what it holds.
+
+use std::path::Path;
+
+use bstr::ByteSlice;
+
+use crate::genre::Genre;
+use crate::language::{self, profiles};
+use crate::languages::Language;
+use crate::outline::words::words;
+use crate::profile::{Blocks, Profile, Reader, Table, Trait};
+use crate::wildcard;
+
+/// How one file is read.
+#[derive(Clone, Copy)]
+pub struct Format {
+    pub(crate) table: &'static Table,
+    /// A bit for each of the profile's meanings that holds in this file.
+    pub(crate) meanings: u64,
+    /// Whether any of those depends on the keys around a part.
+    pub(crate) is_scoped: bool,
+    language: Option<Language>,
+    genre: Genre,
+    is_markup: bool,
+}
+
+impl Format {
+    /// `text` is any version of the file.
+    pub fn of(path: &[u8], text: &[u8]) -> Format {
+        let lower = language::lowered(path);
+        let text = text.trim_start_with(|c| c.is_whitespace() || c == '\u{feff}');
+        let program = program(text).unwrap_or_default();
+        let tests: [&dyn Fn(&Profile) -> bool; 3] = [
+            &|it| {
+                it.disguised
+                    .is_some_and(|(files, is)| wildcard::any(files, &lower) && is(text))
+            },
+            &|it| wildcard::any(it.files, &lower),
+            &|it| wildcard::any(it.programs, program),
+        ];
+        let found = tests.iter().find_map(|test| profiles().position(test));
+        let index = found.unwrap_or(profiles().count() - 1);
+        let table = language::table(index);
+        let holds = |files: &str| files.is_empty() || wildcard::any(files, &lower);
+        let meanings = table.select(|meaning| holds(meaning.files));
+        Format {
+            table,
+            meanings,
+            is_scoped: meanings & table.select(|meaning| meaning.under.is_some()) != 0,
+            language: Language::all().nth(index),
+            genre: match Genre::of(path) {
+                genre if genre.is_prose() && !program.is_empty() => Genre::Other,
+                genre => genre,
+            },
+            is_markup: text.starts_with(b"<"),
+        }
+    }
+
+    /// Nothing if it has no grammar.
+    pub fn language(&self) -> Option<Language> {
+        self.language
+    }
+
+    pub fn genre(&self) -> Genre {
+        self.genre
+    }
+
+    pub fn has(&self, wanted: Trait) -> bool {
+        self.table.profile.has(wanted)
+    }
+
+    /// Whether its parts are only guessed from the look of its lines, so that they prove nothing.
+    pub fn is_guessed(&self) -> bool {
+        matches!(self.table.profile.reader, Reader::Lines(Blocks::Guessed))
+            && self.genre == Genre::Other
+    }
+
+    /// Whether `line` starts with a comment. In an unknown format, any common mark counts.
+    pub fn starts_comment(&self, line: &[u8]) -> bool {
+        let marks = match self.table.profile.words.comments {
+            "" if self.language.is_none() => "# // ; -- <!--",
+            marks => marks,
+        };
+        let line = line.trim_ascii_start();
+        marks
+            .split_ascii_whitespace()
+            .any(|mark| line.starts_with_str(mark))
+    }
+
+    /// What comes in pairs here that no grammar checks, and how many `text` opens and does not close.
+    pub fn left_open(&self, text: &[u8]) -> Option<(&'static str, isize)> {
+        let count = |mark: &str| text.find_iter(mark).count() as isize;
+        if self.genre.is_prose() {
+            let fences = text
+                .lines()
+                .filter(|line| line.trim_start().starts_with(b"```"));
+            Some(("code fence", fences.count() as isize % 2))
+        } else if let Some([open, close]) = self.table.profile.words.directives {
+            Some(("conditional", count(open) - count(close)))
+        } else if self.language.is_some() {
+            None
+        } else if self.is_markup {
+            let empty = count("/>") + count("<!") + count("<?");
+            Some(("tag", count("<") - 2 * count("</") - empty))
+        } else {
+            let depths = words(text).map(|word| match word.text {
+                b"{" | b"(" | b"[" => 1,
+                b"}" | b")" | b"]" => -1,
+                _ => 0,
+            });
+            Some(("bracket", depths.sum()))
+        }
+    }
+}
+
+/// The program that a script's first line names.
+fn program(text: &[u8]) -> Option<&str> {
+    let line = text.strip_prefix(b"#!")?.lines().next()?.to_str().ok()?;
+    let mut names = line
+        .split_whitespace()
+        .filter_map(|word| Path::new(word).file_name()?.to_str());
+    names.find(|name| *name != "env" && !name.starts_with('-'))
+}

@@ -1,0 +1,167 @@
+//! Python.
+
+use tree_sitter::Node;
+
+use crate::profile::Kind::*;
+use crate::profile::Relation::*;
+use crate::profile::Trait::*;
+use crate::profile::modules::{self, Lookup, Reach};
+use crate::profile::{
+    Bodies, Effect, ImportNames, Imported, Imports, Is, Meaning, Names, Profile, Reader, Role,
+    Spelling, Words, nodes, when,
+};
+
+pub(super) static PYTHON: Profile = Profile {
+    name: "Python",
+    files: "*.py *.pyi",
+    programs: "python*",
+    reader: Reader::Grammar(|| tree_sitter_python::LANGUAGE.into()),
+    traits: &[
+        Code,
+        NestsByIndent,
+        LooseQuotes,
+        ImportsFiles,
+        PassesImportsOn,
+        ExplicitReceiver,
+        StarredParameters,
+        NamedArguments,
+    ],
+    kinds: &[PARTS, SYMBOLS],
+    words: Words {
+        comments: "#",
+        enums: "Enum Flag",
+        ..Words::CODE
+    },
+    import_names: ImportNames::Paths,
+    meanings: &[MEANINGS],
+    bodies: Bodies::Indented("def async class"),
+    names: Some(&NAMES),
+    ..Profile::PLAIN
+};
+
+const MEANINGS: &[Meaning] = &[
+    // What a star brings in depends on what stands before it.
+    when("import_from_statement")
+        .matching(r"(?s)^(.*\*)$")
+        .then(&[Effect::Plays(Role::Member), Effect::Named(Spelling::Exact)]),
+];
+
+#[rustfmt::skip]
+const PARTS: &[(Is, &str)] = &[
+    (Is::Import, "import_statement import_from_statement future_import_statement"),
+    (Is::ImportList, "import_statement import_from_statement future_import_statement"),
+    (Is::Declaration, "function_definition class_definition"),
+    (Is::Key, "pair keyword_argument"),
+    (Is::Variable, "assignment"),
+    (Is::Case, "case_clause except_clause"),
+    (Is::Decorator, "decorator"),
+    (Is::Prefix, "decorator"),
+    (Is::Wrapper, "expression_statement"),
+    (Is::Transparent, "decorated_definition"),
+    (Is::Array, "list set tuple"),
+    (Is::List, "argument_list parameters list set tuple dictionary"),
+    (Is::String, "string"),
+    (Is::Call, "call"),
+    (Is::Top, "module"),
+    (Is::Class, "class_definition"),
+];
+
+#[rustfmt::skip]
+const SYMBOLS: &[(Is, &str)] = &[
+    (Is::Name, "identifier"),
+    (Is::Scope, "function_definition class_definition"),
+    (Is::Lambda, "lambda list_comprehension set_comprehension dictionary_comprehension
+        generator_expression"),
+    (Is::Surround, "decorated_definition"),
+    (Is::Opaque, "attribute subscript typed_parameter typed_default_parameter"),
+    (Is::Condition, "if_statement elif_clause else_clause try_statement except_clause
+        case_clause"),
+    (Is::Importer, "import_statement import_from_statement"),
+    (Is::Decorated, "decorated_definition"),
+    (Is::Conventional, "assignment"),
+    (Is::NameFirst, "typed_parameter"),
+    (Is::KeywordMark, "keyword_separator"),
+    (Is::NotPassed, "positional_separator"),
+    (Is::SoleArgument, "generator_expression"),
+];
+
+static NAMES: Names = Names {
+    family: "Python",
+    defines: &[
+        ("class_definition", Type, "name"),
+        ("function_definition", Function, "name"),
+        ("assignment", Variable, "left"),
+        ("type_alias_statement", Type, "left"),
+        ("typed_parameter", Parameter, ""),
+        ("typed_default_parameter", Parameter, "name"),
+    ],
+    binds: &[
+        ("parameters", ""),
+        ("lambda_parameters", ""),
+        ("for_statement", "left"),
+        ("for_in_clause", "left"),
+        ("named_expression", "name"),
+        ("as_pattern", "alias"),
+    ],
+    members: &[("attribute", "object", "attribute")],
+    calls: &[("call", "function", "arguments")],
+    supertypes: &[("class_definition", "superclasses", Extends)],
+    labels: &[("keyword_argument", "name")],
+    named_arguments: &[("keyword_argument", "name")],
+    maker: Some(""),
+    conventions: nodes::own_member,
+    imports,
+    module,
+    resolve,
+    ..Names::NONE
+};
+
+fn imports<'a>(node: Node<'a>, found: &mut Imports<'a>) -> Option<()> {
+    let from = found.field(node, "module_name");
+    let names = nodes::children_at(node, "name");
+    if names.is_empty() {
+        found.add(node, from.as_deref()?, Imported::All, None);
+    }
+    for item in names {
+        let alias = found.field(item, "alias");
+        let name = found
+            .field(item, "name")
+            .unwrap_or_else(|| found.text(item));
+        match (&from, &alias) {
+            (Some(from), _) => {
+                let binding = alias.as_deref().unwrap_or(&name);
+                found.add(item, from, Imported::Name(name.clone()), Some(binding));
+            }
+            (None, Some(alias)) => found.add(item, &name, Imported::Module, Some(alias)),
+            // `import a.b` binds `a`.
+            (None, None) => {
+                let first = name.split('.').next()?;
+                found.add(item, first, Imported::Module, Some(first));
+            }
+        }
+    }
+    Some(())
+}
+
+fn module(path: &str) -> Vec<&str> {
+    modules::named(path, ".py .pyi", "__init__")
+}
+
+fn resolve(lookup: Lookup<'_>) -> Reach {
+    let (home, written) = (module(lookup.home), lookup.module);
+    let named: Vec<&str> = written.split('.').filter(|step| !step.is_empty()).collect();
+    let dots = written.len() - written.trim_start_matches('.').len();
+    let mut own = modules::folder(lookup.user);
+    if dots > 0 {
+        own.truncate(own.len().saturating_sub(dots - 1));
+        own.extend(named);
+        return Reach::within(&own, &home);
+    }
+    // Any folder can be on the search path, but one word alone is often a library's name.
+    let can_be_root = |root: &[&str]| {
+        named.len() > 1 || own.starts_with(root) || matches!(root.last(), Some(&"src" | &"lib"))
+    };
+    let roots = (0..home.len()).filter(|&at| can_be_root(&home[..at]));
+    let reaches = roots.map(|at| Reach::within(&named, &home[at..]));
+    reaches.max().unwrap_or(Reach::None)
+}

@@ -1,0 +1,260 @@
+//! JavaScript and TypeScript.
+
+use tree_sitter::Node;
+
+use crate::profile::Kind::*;
+use crate::profile::Relation::*;
+use crate::profile::Trait::*;
+use crate::profile::modules::{self, Lookup, Reach};
+use crate::profile::{
+    Bodies, Effect, Imported, Imports, Is, Meaning, Names, Profile, Reader, Role, Spelling, Words,
+    nodes, when,
+};
+
+pub(super) static JAVASCRIPT: Profile = Profile {
+    name: "JavaScript",
+    files: "*.js *.jsx *.mjs *.cjs",
+    programs: "node",
+    reader: Reader::Grammar(|| tree_sitter_javascript::LANGUAGE.into()),
+    traits: &[
+        Code,
+        LooseQuotes,
+        LooseSemicolons,
+        UniqueLocals,
+        UniqueImports,
+        ImportsFiles,
+        ExplicitExports,
+        LooseMembers,
+        LooseArity,
+    ],
+    ..SCRIPT
+};
+
+pub(super) static TYPESCRIPT: Profile = Profile {
+    name: "TypeScript",
+    files: "*.ts *.mts *.cts",
+    reader: Reader::Grammar(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()),
+    ..SCRIPT
+};
+
+pub(super) static TSX: Profile = Profile {
+    name: "TSX",
+    files: "*.tsx",
+    reader: Reader::Grammar(|| tree_sitter_typescript::LANGUAGE_TSX.into()),
+    ..SCRIPT
+};
+
+const SCRIPT: Profile = Profile {
+    traits: &[
+        Code,
+        LooseQuotes,
+        LooseSemicolons,
+        UniqueLocals,
+        UniqueImports,
+        ImportsFiles,
+        ExplicitExports,
+        LooseMembers,
+    ],
+    kinds: &[PARTS, SYMBOLS],
+    words: Words {
+        separators: ", ;",
+        ..Words::CODE
+    },
+    meanings: &[MEANINGS],
+    bodies: Bodies::Braces,
+    names: Some(&NAMES),
+    ..Profile::PLAIN
+};
+
+const MEANINGS: &[Meaning] = &[
+    // An import of no name is there to run code, so its place matters.
+    when("import_statement")
+        .matching(r#"^(import\s*['"].*['"])\s*;?$"#)
+        .then(&[Effect::Plays(Role::Member), Effect::Named(Spelling::Exact)]),
+];
+
+#[rustfmt::skip]
+const PARTS: &[(Is, &str)] = &[
+    (Is::Import, "import_statement"),
+    (Is::ImportList, "named_imports export_clause"),
+    (Is::Declaration, "function_declaration generator_function_declaration class_declaration
+        method_definition abstract_class_declaration interface_declaration
+        type_alias_declaration enum_declaration internal_module
+        property_signature"),
+    (Is::Overload, "function_signature method_signature abstract_method_signature"),
+    (Is::Key, "pair shorthand_property_identifier field_definition public_field_definition
+        jsx_attribute shorthand_property_identifier_pattern pair_pattern"),
+    (Is::Variable, "lexical_declaration variable_declaration assignment_expression"),
+    (Is::Variant, "enum_assignment"),
+    (Is::Case, "switch_case switch_default"),
+    (Is::Decorator, "decorator"),
+    (Is::Prefix, "decorator"),
+    (Is::Wrapper, "export_statement expression_statement ambient_declaration"),
+    (Is::Array, "array"),
+    (Is::List, "named_imports export_clause arguments formal_parameters array object
+        object_pattern enum_body"),
+    (Is::String, "string template_string regex"),
+    (Is::Export, "export_statement"),
+    (Is::Call, "call_expression"),
+    (Is::Top, "program"),
+    (Is::Enum, "enum_body"),
+    (Is::Bare, "export_clause namespace_export"),
+    (Is::Empty, "empty_statement"),
+    (Is::NameHolder, "variable_declaration"),
+    (Is::Pattern, "object_pattern array_pattern"),
+    (Is::Accessor, "'get' 'set'"),
+];
+
+#[rustfmt::skip]
+const SYMBOLS: &[(Is, &str)] = &[
+    (Is::Name, "identifier type_identifier shorthand_property_identifier
+        shorthand_property_identifier_pattern"),
+    (Is::MemberName, "property_identifier private_property_identifier"),
+    (Is::Scope, "statement_block class_declaration abstract_class_declaration
+        interface_declaration enum_declaration type_alias_declaration
+        function_declaration function_signature generator_function_declaration
+        method_definition method_signature abstract_method_signature for_statement
+        for_in_statement catch_clause switch_body object_type"),
+    (Is::Lambda, "arrow_function function_expression generator_function function_type
+        constructor_type call_signature construct_signature class object"),
+    (Is::Surround, "export_statement lexical_declaration variable_declaration
+        ambient_declaration"),
+    (Is::Generic, "generic_type"),
+    (Is::Opaque, "member_expression subscript_expression computed_property_name
+        required_parameter optional_parameter"),
+    (Is::Importer, "import_statement export_statement variable_declarator"),
+    (Is::FunctionValue, "arrow_function function_expression"),
+    (Is::Hoisted, "variable_declaration"),
+    (Is::Conventional, "assignment_expression required_parameter optional_parameter"),
+    (Is::PassesType, "unary_expression"),
+    (Is::SoleArgument, "template_string"),
+];
+
+static NAMES: Names = Names {
+    family: "JavaScript",
+    defines: &[
+        ("internal_module", Module, "name"),
+        ("class_declaration", Type, "name"),
+        ("abstract_class_declaration", Type, "name"),
+        ("interface_declaration", Type, "name"),
+        ("enum_declaration", Type, "name"),
+        ("type_alias_declaration", Type, "name"),
+        ("function_declaration", Function, "name"),
+        ("generator_function_declaration", Function, "name"),
+        ("function_signature", Function, "name"),
+        ("method_definition", Function, "name"),
+        ("method_signature", Function, "name"),
+        ("abstract_method_signature", Function, "name"),
+        ("variable_declarator", Variable, "name"),
+        ("field_definition", Field, "property"),
+        ("public_field_definition", Field, "name"),
+        ("property_signature", Field, "name"),
+        ("enum_body", Variant, "name"),
+        ("enum_assignment", Variant, "name"),
+        ("required_parameter", Parameter, "pattern"),
+        ("optional_parameter", Parameter, "pattern"),
+        ("type_parameter", Parameter, "name"),
+    ],
+    binds: &[
+        ("formal_parameters", ""),
+        ("arrow_function", "parameter"),
+        ("catch_clause", "parameter"),
+        ("for_in_statement", "left"),
+        ("function_expression", "name"),
+        ("mapped_type_clause", "name"),
+        ("index_signature", "name"),
+        ("infer_type", ":type_identifier"),
+    ],
+    members: &[
+        ("member_expression", "object", "property"),
+        ("nested_type_identifier", "module", "name"),
+    ],
+    calls: &[
+        ("call_expression", "function", "arguments"),
+        ("new_expression", "constructor", "arguments"),
+    ],
+    supertypes: &[
+        ("class_heritage", "", Extends),
+        ("extends_clause", "", Extends),
+        ("extends_type_clause", "", Extends),
+        ("implements_clause", "", Implements),
+    ],
+    labels: &[("export_specifier", "alias")],
+    binds_only: &[("pair_pattern", "value")],
+    imports,
+    conventions,
+    module,
+    resolve,
+    ..Names::NONE
+};
+
+fn imports<'a>(node: Node<'a>, found: &mut Imports<'a>) -> Option<()> {
+    let (module, mut pending) = match node.kind() {
+        "variable_declarator" => (required(node, found)?, nodes::children_at(node, "name")),
+        _ => (found.field(node, "source")?, nodes::children_at(node, "")),
+    };
+    if node.kind() == "export_statement" && pending.len() == 1 {
+        found.add(node, &module, Imported::All, None);
+    }
+    pending.reverse();
+    while let Some(part) = pending.pop() {
+        let written = found.text(part);
+        let (name, alias) = match part.kind() {
+            "identifier" => {
+                found.add(part, &module, Imported::Module, Some(&written));
+                continue;
+            }
+            "import_specifier" | "export_specifier" => {
+                (found.field(part, "name")?, found.field(part, "alias"))
+            }
+            "pair_pattern" => (found.field(part, "key")?, found.field(part, "value")),
+            "shorthand_property_identifier_pattern" => (written, None),
+            _ => {
+                pending.extend(nodes::children_at(part, "").into_iter().rev());
+                continue;
+            }
+        };
+        let binding = alias.unwrap_or_else(|| name.clone());
+        found.add(part, &module, Imported::Name(name), Some(&binding));
+    }
+    Some(())
+}
+
+/// The module of `… = require("module")`.
+fn required(declarator: Node<'_>, found: &Imports<'_>) -> Option<String> {
+    let call = declarator.child_by_field_name("value")?;
+    let function = call.child_by_field_name("function")?;
+    let argument = call.child_by_field_name("arguments")?.named_child(0)?;
+    (&found.file[function.byte_range()] == b"require" && argument.kind() == "string")
+        .then(|| found.bare(argument))
+}
+
+/// A constructor's parameter with a word such as `private` before it is a member too.
+fn conventions(node: Node<'_>, file: &[u8]) -> Vec<String> {
+    match node.child_by_field_name("pattern") {
+        Some(name) if name.start_byte() > node.start_byte() => vec![nodes::of(file, name).into()],
+        _ => nodes::own_member(node, file),
+    }
+}
+
+fn module(path: &str) -> Vec<&str> {
+    modules::named(
+        path,
+        ".d.ts .d.mts .d.cts .js .jsx .mjs .cjs .ts .mts .cts .tsx",
+        "index",
+    )
+}
+
+fn resolve(lookup: Lookup<'_>) -> Reach {
+    let (home, named) = (module(lookup.home), module(lookup.module));
+    if lookup.module.starts_with('.') {
+        return Reach::within(&modules::relative(lookup.user, named), &home);
+    }
+    // An alias such as `@/cart`, or a package of the same workspace.
+    let is_alias = lookup.module.starts_with(['@', '~', '#']);
+    match &named[usize::from(is_alias).min(named.len())..] {
+        [] => Reach::None,
+        rest if home.ends_with(rest) && named.len() > 1 => Reach::File,
+        [package, ..] => Reach::package_if(modules::folder(lookup.home).contains(package)),
+    }
+}

@@ -1,0 +1,60 @@
+//! What a part is made of.
+
+use std::sync::Arc;
+
+use super::part::{Cut, Inner, Part, Scope};
+use super::{lines, nodes, text};
+use crate::format::Format;
+use crate::profile::Role;
+
+impl<'a> Part<'a> {
+    /// Any text as its lines, each made of words.
+    pub fn of_lines(text: &'a [u8], prose: bool) -> Self {
+        text::root(text, Cut::AllLines, prose)
+    }
+
+    /// Any text as its words, wherever its lines break.
+    pub fn of_words(text: &'a [u8], prose: bool) -> Self {
+        text::root(text, Cut::AllWords, prose)
+    }
+
+    /// What it is made of, apart from its lead. The parts of a whole text start and end with an
+    /// empty token, so that all space lies between two parts.
+    pub fn parts(&self) -> Vec<Part<'a>> {
+        let range = self.start..self.range.end;
+        let parts = match self.inner {
+            Inner::Leaf => Vec::new(),
+            Inner::Root(node, format) | Inner::Node(node, format) => {
+                nodes::parts(self.file, node, format, &self.inside(format))
+            }
+            Inner::Block(shape, block) => {
+                lines::parts(shape, block, range.end, &self.inside(&shape.format))
+            }
+            Inner::Text(cut, texture) => text::parts(self.file, range, cut, texture),
+        };
+        match self.inner {
+            Inner::Root(..)
+            | Inner::Block(_, 0)
+            | Inner::Text(Cut::AllLines | Cut::AllWords, _) => self.enclosed(parts),
+            _ => parts,
+        }
+    }
+
+    fn inside(&self, format: &Format) -> Scope {
+        match (
+            &self.scope,
+            self.key.as_deref().filter(|_| format.is_scoped),
+        ) {
+            (scope, None) => scope.clone(),
+            (None, Some(key)) => Some(Arc::from(key)),
+            (Some(scope), Some(key)) => Some(format!("{scope} > {key}").into()),
+        }
+    }
+
+    fn enclosed(&self, mut parts: Vec<Part<'a>>) -> Vec<Part<'a>> {
+        let edge = |at: usize, kind| Part::new(self.file, at..at, kind, Role::Token, Inner::Leaf);
+        parts.insert(0, edge(0, Part::START));
+        parts.push(edge(self.file.len(), "end of text"));
+        parts
+    }
+}

@@ -1,0 +1,40 @@
+//! The value of a part that is a whole number.
+
+use bstr::ByteSlice;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Number {
+    pub value: u128,
+    /// It is a tag, a discriminant or a flag bit, as against a quantity that may be one.
+    pub identifies: bool,
+}
+
+/// The value of a whole number or a shifted one, in any base, with any suffix or parentheses.
+pub(super) fn number(text: &[u8]) -> Option<Number> {
+    let text: String = text
+        .chars()
+        .filter(|c| !c.is_whitespace() && !"()_".contains(*c))
+        .collect();
+    let text = text
+        .split("/*")
+        .next()?
+        .split("//")
+        .next()?
+        .to_ascii_lowercase();
+    let whole = |text: &str| {
+        let (radix, digits) = [(16, "0x"), (2, "0b"), (8, "0o"), (10, "")]
+            .into_iter()
+            .find_map(|(radix, prefix)| Some((radix, text.strip_prefix(prefix)?)))?;
+        u128::from_str_radix(digits.split(['u', 'l', 'i']).next()?, radix).ok()
+    };
+    match text.split_once("<<") {
+        Some((one, by)) => Some(Number {
+            value: whole(one)?.checked_shl(whole(by)?.try_into().ok()?)?,
+            identifies: true,
+        }),
+        None => Some(Number {
+            value: whole(&text)?,
+            identifies: false,
+        }),
+    }
+}

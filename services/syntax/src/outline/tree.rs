@@ -1,0 +1,161 @@
+//! One version of a file, read once.
+
+use std::ops::Range;
+
+use super::blocks::Shape;
+use super::nodes;
+use super::part::{Inner, Part};
+use crate::document::Document;
+use crate::folds;
+use crate::format::Format;
+use crate::genre::Genre;
+use crate::languages::Language;
+use crate::limits::{Limits, ParseError};
+use crate::profile::{Heading, Role};
+
+/// One version of a file, read by its grammar or else by the shape of its lines.
+#[derive(Clone)]
+pub struct Outline {
+    format: Format,
+    form: Form,
+}
+
+#[derive(Clone)]
+enum Form {
+    Parsed(Document),
+    Shaped(Shape),
+}
+
+impl Outline {
+    pub fn new(path: &[u8], text: Vec<u8>, limits: Limits) -> Result<Outline, ParseError> {
+        Outline::whole(Format::of(path, &text), text, limits)
+    }
+
+    pub fn whole(format: Format, text: Vec<u8>, limits: Limits) -> Result<Outline, ParseError> {
+        Outline::read(format, text, Vec::new(), limits)
+    }
+
+    /// Reads in full only what touches `ranges`, which are sorted. The bodies of other definitions
+    /// may stay undivided, here and in each revision that leaves them alone.
+    pub fn around(
+        format: Format,
+        text: Vec<u8>,
+        ranges: &[Range<usize>],
+        limits: Limits,
+    ) -> Result<Outline, ParseError> {
+        let folds = folds::find(format.table.profile.bodies, &text, ranges);
+        Outline::read(format, text, folds, limits)
+    }
+
+    /// Another version of the same file.
+    pub fn revised(&self, text: Vec<u8>) -> Result<Outline, ParseError> {
+        let form = match &self.form {
+            Form::Parsed(document) => Form::Parsed(document.reparse(text)?),
+            Form::Shaped(shape) => Form::Shaped(Shape::new(self.format, text, shape.limits)?),
+        };
+        Ok(Outline { form, ..*self })
+    }
+
+    pub fn format(&self) -> &Format {
+        &self.format
+    }
+
+    pub fn genre(&self) -> Genre {
+        self.format.genre()
+    }
+
+    pub fn language(&self) -> Option<Language> {
+        self.format.language()
+    }
+
+    pub fn text(&self) -> &[u8] {
+        match &self.form {
+            Form::Parsed(document) => document.text(),
+            Form::Shaped(shape) => &shape.text,
+        }
+    }
+
+    /// The grammar's own tree, if there is one.
+    pub fn document(&self) -> Option<&Document> {
+        match &self.form {
+            Form::Parsed(document) => Some(document),
+            Form::Shaped(_) => None,
+        }
+    }
+
+    /// Whether any body was left unread.
+    pub fn is_partial(&self) -> bool {
+        self.document().is_some_and(Document::is_folded)
+    }
+
+    /// The whole file.
+    pub fn root(&self) -> Part<'_> {
+        let inner = match &self.form {
+            Form::Parsed(document) => Inner::Root(document.root(), &self.format),
+            Form::Shaped(shape) => Inner::Block(shape, 0),
+        };
+        Part::new(
+            self.text(),
+            0..self.text().len(),
+            "file",
+            Role::Other,
+            inner,
+        )
+    }
+
+    /// How many places the grammar could not read.
+    pub fn errors(&self) -> usize {
+        self.document()
+            .map_or(0, |document| nodes::errors(document.root()))
+    }
+
+    /// Calls `visit` with each list of sibling parts that reaches into one of `ranges`, which are
+    /// sorted, and with the keys of the parts around that list, outermost first.
+    pub fn visit<'a>(
+        &'a self,
+        ranges: &[Range<usize>],
+        mut visit: impl FnMut(&[String], &[Part<'a>]),
+    ) {
+        let reaches = |part: &Part| {
+            let next = ranges.partition_point(|range| range.end <= part.range.start);
+            ranges
+                .get(next)
+                .is_some_and(|range| range.start < part.range.end)
+        };
+        let mut pending = vec![(Vec::new(), self.root())];
+        while let Some((mut scope, part)) = pending.pop() {
+            let parts = if part.has_lead() {
+                part.unwrapped()
+            } else {
+                scope.extend(part.key.clone());
+                part.parts()
+            };
+            visit(&scope, &parts);
+            let inner = parts
+                .into_iter()
+                .filter(|part| part.is_nested() && reaches(part));
+            pending.extend(inner.map(|part| (scope.clone(), part)));
+        }
+    }
+
+    /// The sections that the format's own parser found, if it has one and could read the file.
+    pub(crate) fn headings(&self) -> Option<&[Heading]> {
+        match &self.form {
+            Form::Parsed(_) => None,
+            Form::Shaped(shape) => shape.headings.as_deref(),
+        }
+    }
+
+    fn read(
+        format: Format,
+        text: Vec<u8>,
+        folds: Vec<Range<usize>>,
+        limits: Limits,
+    ) -> Result<Outline, ParseError> {
+        let form = match format.language() {
+            Some(language) => Form::Parsed(Document::build(language, text, folds, None, limits)?),
+            None => Form::Shaped(Shape::new(format, text, limits)?),
+        };
+        Ok(Outline { format, form })
+    }
+}

@@ -1,0 +1,94 @@
+//! What code outside this crate may know of a language. It asks for these, and never for a name.
+
+/// A fact that holds in some languages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Trait {
+    /// It is for programs, as against data and prose.
+    Code,
+
+    // Layout
+    /// Indentation alone shows what is inside what.
+    NestsByIndent,
+    /// `'a'` and `"a"` are the same.
+    LooseQuotes,
+    /// The `;` that ends a statement may be left out.
+    LooseSemicolons,
+    /// A case's labels end with their line, and may have colons in them.
+    LabelsEndWithLine,
+
+    // Scopes
+    /// A method can name the other members of its type with nothing before them.
+    SeesMembers,
+    /// An enum's variants are names of the scope around it.
+    GlobalVariants,
+    /// A macro can be used where it is not imported.
+    GlobalMacros,
+    /// A type's members may be defined away from it.
+    SpreadMembers,
+    /// A capitalised name in a pattern is a constant, and binds nothing.
+    CapitalsMatch,
+    /// A variable may be declared only once in its block.
+    UniqueLocals,
+
+    /// Prototypes of one name may differ in their parameters.
+    OverloadedPrototypes,
+
+    // Imports
+    /// A name may be imported only once.
+    UniqueImports,
+    /// An import that nothing uses is an error.
+    RefusesUnusedImports,
+    /// An import names a file, which must be there.
+    ImportsFiles,
+    /// An import names one type of a package, and gives no access to the rest.
+    ImportsTypes,
+    /// What a file imports, others can import from it.
+    PassesImportsOn,
+    /// Only what a file exports can be imported from it.
+    ExplicitExports,
+    /// A path such as `a::b::name` reaches a module that is not imported.
+    ModulePaths,
+
+    // Calls
+    /// A function with no body is still a definition, and one with no list takes nothing.
+    BareFunctions,
+    /// An empty list of parameters says nothing about them.
+    OpenEmptyLists,
+    /// A method's first parameter is its receiver.
+    ExplicitReceiver,
+    /// `*name` takes the other arguments, and what follows it is passed by name.
+    StarredParameters,
+    /// A caller may pass any parameter by its name.
+    NamedArguments,
+    /// A caller may leave arguments out.
+    LooseArity,
+    /// A member may implement one that has other parameters.
+    LooseMembers,
+    /// One call can return several values, and so supply every argument of another.
+    ManyResults,
+    /// Failure and absence are types that wrap a result.
+    WrappedResults,
+    /// Every type is written, and none converts to another unasked.
+    ExactTypes,
+    /// A literal of a type must set every field.
+    CompleteLiterals,
+    /// One list names both a base class and interfaces.
+    MixedSupertypes,
+}
+
+/// How a name reaches another file without an import of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sharing {
+    /// It does not.
+    Imports,
+    /// Within a folder whose files declare one package.
+    Folder,
+    /// Within a package that files declare, wherever they lie.
+    Package,
+    /// Through headers and the linker, which know one space of names.
+    Linker,
+    /// Once its file is loaded, by anyone.
+    Loading,
+}
