@@ -9,7 +9,9 @@ mod drafts;
 mod examine;
 mod hunk;
 mod layout;
+mod line_diff;
 mod line_ends;
+mod lines;
 mod moved;
 mod options;
 mod parents;
@@ -22,6 +24,7 @@ mod vetoes;
 
 pub use examine::{Examined, examine};
 pub use hunk::{ConflictedFile, Hunk, Resolution, Ruling, Veto};
+pub use lines::{Merged, merge, merge_lines, without_conflict};
 pub use umpire_contracts::Segment;
 pub use verdict::{Choice, Deed, Difference, Excerpt, Hazard, Proof, Verb};
 pub use vetoes::{Fault, faults};

@@ -1,6 +1,7 @@
 //! Options, vetoes and rules, on hunks that real git finds.
 
 mod kinds;
+mod lines;
 mod properties;
 
 use umpire_contracts::Sides;
