@@ -1,11 +1,11 @@
-//! Making the candidate commit and handing it over.
+//! Making the candidate commit.
 
 use bstr::{BString, ByteSlice, ByteVec};
+use gix_object::tree::{Editor, EntryKind};
+use gix_object::{Kind, Tree, WriteTo};
 
+use crate::objects::header;
 use crate::{Error, Mode, ObjectId, Result, Scratch};
-
-/// The name under which a bundle offers the candidate.
-pub const CANDIDATE_REF: &str = "refs/umpire/candidate";
 
 const COMMITTER: &str = "Umpire <umpire@localhost>";
 
@@ -16,6 +16,14 @@ pub struct NewFile {
     pub content: Vec<u8>,
 }
 
+/// What becomes of one file of a tree.
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub path: BString,
+    /// Nothing deletes it.
+    pub content: Option<Vec<u8>>,
+}
+
 #[derive(Clone, Debug)]
 pub struct NewCommit {
     pub commit: ObjectId,
@@ -24,9 +32,7 @@ pub struct NewCommit {
 }
 
 impl Scratch {
-    /// Commits the `merged` tree with `files` replaced. The only parent is `target`, since a commit
-    /// with two would conflict again when rebased. The author and message are the source's, and
-    /// the date comes from the parents, so a retry gives the same id.
+    /// Commits the `merged` tree with `files` replaced, as [`Scratch::commit_tree`] does.
     pub fn commit(
         &self,
         merged: &ObjectId,
@@ -34,88 +40,88 @@ impl Scratch {
         target: &ObjectId,
         source: &ObjectId,
     ) -> Result<NewCommit> {
-        let unexpected = || Error::Unexpected("cat-file");
-        let parents = [self.raw_commit(target)?, self.raw_commit(source)?];
-        let date = parents
-            .iter()
-            .filter_map(|raw| commit_date(raw))
-            .max()
-            .unwrap_or(0);
-        let [_, original] = &parents;
-        let said = original
-            .split_once_str("\n\n")
-            .map_or(&[][..], |(_, said)| said);
+        let edits = Vec::from_iter(files.iter().cloned().map(Edit::from));
+        self.commit_tree(&self.edited(merged, &edits)?, target, source, None)
+    }
 
-        let mut script = format!("commit {CANDIDATE_REF}\nmark :1\nauthor ").into_bytes();
-        script.push_str(header(original, "author ").ok_or_else(unexpected)?);
-        script.push_str(format!("\ncommitter {COMMITTER} {date} +0000\n"));
-        if let Some(encoding) = header(original, "encoding ") {
-            script.push_str([b"encoding ", encoding, b"\n"].concat());
-        }
-        let trailer = format!("\n\nUmpire-Source: {source}\n");
-        push_data(
-            &mut script,
-            &[said.trim_ascii_end(), trailer.as_bytes()].concat(),
-        );
-        script.push_str(format!("from {target}\nM 040000 {merged} \"\"\n"));
-        for file in files {
-            let mode = self
-                .entry(merged, &file.path)?
-                .map_or(Mode::File, |entry| entry.mode);
-            push_file(&mut script, mode, &file.path, &file.content);
-        }
-        script.push_str("\nget-mark :1\nls :1 \"\"\n");
-
-        let options = ["--quiet", "--force", "--date-format=raw-permissive"];
-        let answer = self.git("fast-import").args(options).input(script).run()?;
-        let [commit, _, _, tree] = answer.fields().take(4).collect::<Vec<_>>()[..] else {
-            return Err(Error::Unexpected("fast-import"));
-        };
-        Ok(NewCommit {
-            commit: ObjectId::from_hex(commit)?,
-            tree: ObjectId::from_hex(tree)?,
-            parent: target.clone(),
+    /// The tree of `root` with these edits. A file keeps its mode.
+    pub fn edited(&self, root: &ObjectId, edits: &[Edit]) -> Result<ObjectId> {
+        let top = Tree::clone(&*self.store.folder(&self.tree_of(root)?.raw())?);
+        self.store.with_handle(|objects| {
+            let mut editor = Editor::new(top, objects, self.store.hash);
+            for Edit { path, content } in edits {
+                let names = path.split_str("/").map(ByteSlice::as_bstr);
+                let Some(content) = content else {
+                    editor.remove(names).map_err(Error::damaged)?;
+                    continue;
+                };
+                let kind = match self.entry(root, path)?.map(|entry| entry.mode) {
+                    Some(Mode::Executable) => EntryKind::BlobExecutable,
+                    _ => EntryKind::Blob,
+                };
+                let blob = self.store.write(Kind::Blob, content)?.raw();
+                editor.upsert(names, kind, blob).map_err(Error::damaged)?;
+            }
+            let written = editor.write(|folder| {
+                let mut bytes = Vec::new();
+                folder.write_to(&mut bytes)?;
+                self.store.write(Kind::Tree, &bytes).map(|id| id.raw())
+            });
+            Ok(ObjectId::of(&written?))
         })
     }
 
-    /// A bundle that any clone with the parent can fetch [`CANDIDATE_REF`] from.
-    pub fn bundle(&self, made: &NewCommit) -> Result<Vec<u8>> {
-        let git = self
-            .git("bundle")
-            .args(["create", "--quiet", "-", CANDIDATE_REF]);
-        git.arg(format!("^{}", made.parent)).run()
-    }
+    /// The only parent is `target`, since a commit with two would conflict again when rebased. The
+    /// author and message are the source's, and the date comes from the parents, so a retry gives
+    /// the same id. `resolved_by` names whoever wrote or chose the resolution, if Umpire did not.
+    pub fn commit_tree(
+        &self,
+        tree: &ObjectId,
+        target: &ObjectId,
+        source: &ObjectId,
+        resolved_by: Option<&str>,
+    ) -> Result<NewCommit> {
+        let parents = [self.raw_commit(target)?, self.raw_commit(source)?];
+        let dates = parents.iter().filter_map(|raw| commit_date(raw));
+        let date = dates.max().unwrap_or(0);
+        let [_, original] = &parents;
+        let (_, said) = original.split_once_str("\n\n").unwrap_or_default();
+        let author = header(original, "author ")
+            .ok_or_else(|| Error::damaged(format!("the commit {source} has no author")))?;
 
-    /// Adds the commit's objects to the borrowed repository, and touches no ref, index or file.
-    pub fn hand_over(&self, made: &NewCommit) -> Result<()> {
-        let options = [
-            "--quiet",
-            "--revs",
-            "--stdout",
-            "--window=0",
-            "--compression=0",
-            // Only the new objects: a partial clone need not hold every blob of the source's.
-            "--local",
-            "--missing=allow-any",
-        ];
-        let revisions = format!("{}\n^{}\n", made.commit, made.parent);
-        let pack = self
-            .git("pack-objects")
-            .args(options)
-            .input(revisions)
-            .run()?;
-        self.origin
-            .git("unpack-objects")
-            .arg("-q")
-            .input(pack)
-            .run()?;
-        Ok(())
+        let mut commit = format!("tree {tree}\nparent {target}\nauthor ").into_bytes();
+        commit.push_str(author);
+        commit.push_str(format!("\ncommitter {COMMITTER} {date} +0000\n"));
+        if let Some(encoding) = header(original, "encoding ") {
+            commit.push_str([b"encoding ", encoding, b"\n"].concat());
+        }
+        commit.push(b'\n');
+        let said = said.trim_ascii_end();
+        commit.push_str(said);
+        // Git reads trailers from the last paragraph only.
+        commit.push_str(if ends_with_trailers(said) {
+            "\n"
+        } else {
+            "\n\n"
+        });
+        commit.push_str(format!("Umpire-Source: {source}\n"));
+        if let Some(name) = resolved_by {
+            let name = name.replace(char::is_control, " ");
+            commit.push_str(format!("Umpire-Resolved-By: {name}\n"));
+        }
+        Ok(NewCommit {
+            commit: self.store.write(Kind::Commit, &commit)?,
+            tree: tree.clone(),
+            parent: target.clone(),
+        })
     }
 }
 
-pub(crate) fn header<'a>(commit: &'a [u8], name: &str) -> Option<&'a [u8]> {
-    let mut headers = commit.lines().take_while(|line| !line.is_empty());
-    headers.find_map(|line| line.strip_prefix(name.as_bytes()))
+impl From<NewFile> for Edit {
+    fn from(NewFile { path, content }: NewFile) -> Edit {
+        let content = Some(content);
+        Edit { path, content }
+    }
 }
 
 fn commit_date(commit: &[u8]) -> Option<u64> {
@@ -123,15 +129,24 @@ fn commit_date(commit: &[u8]) -> Option<u64> {
     seconds.to_str().ok()?.parse().ok()
 }
 
-/// The path is written in octal, so that no byte of it has a meaning to git.
-pub(crate) fn push_file(script: &mut Vec<u8>, mode: Mode, path: &[u8], content: &[u8]) {
-    let path: String = path.iter().map(|byte| format!("\\{byte:03o}")).collect();
-    script.push_str(format!("M {} inline \"{path}\"\n", mode.octal()));
-    push_data(script, content);
-}
-
-pub(crate) fn push_data(script: &mut Vec<u8>, data: &[u8]) {
-    script.push_str(format!("data {}\n", data.len()));
-    script.push_str(data);
-    script.push(b'\n');
+/// As `git interpret-trailers` documents it: the last paragraph is all trailers, or a quarter
+/// trailers with one of git's own among them.
+fn ends_with_trailers(message: &[u8]) -> bool {
+    let lines = Vec::from_iter(message.lines());
+    let Some(gap) = lines.iter().rposition(|line| line.trim_ascii().is_empty()) else {
+        return false;
+    };
+    let is_gits = |line: &[u8]| {
+        line.starts_with(b"Signed-off-by: ") || line.starts_with(b"(cherry picked from commit ")
+    };
+    let is_trailer = |line: &[u8]| {
+        let is_key = |key: &[u8]| key.iter().all(|&c| c.is_ascii_alphanumeric() || c == b'-');
+        let key = line.split_once_str(":").map(|(key, _)| key);
+        is_gits(line) || key.is_some_and(|key| !key.is_empty() && is_key(key))
+    };
+    let mut last = lines[gap + 1..].to_vec();
+    last.retain(|line| !line[0].is_ascii_whitespace());
+    let trailers = last.iter().filter(|line| is_trailer(line)).count();
+    trailers > 0
+        && (trailers == last.len() || 4 * trailers >= last.len() && last.iter().any(|l| is_gits(l)))
 }

@@ -4,8 +4,14 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 
 use bstr::{BString, ByteSlice};
+use itertools::EitherOrBoth::{Both, Left, Right};
+use itertools::Itertools;
 
 use crate::{Entry, Error, Mode, ObjectId, Result, Scratch};
+
+/// Bounds the memory of one comparison. A path counts once more for every `LONG_PATH` bytes.
+const MOST_CHANGES: usize = 500_000;
+const LONG_PATH: usize = 256;
 
 /// One file that differs.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,15 +37,66 @@ pub enum Renames<'a> {
 impl Scratch {
     /// The changes from one commit or tree to another.
     pub fn diff(&self, from: &ObjectId, to: &ObjectId, renames: Renames) -> Result<Vec<Change>> {
-        let (option, unread) = match renames {
-            Renames::Ignore => ("--no-renames", &[][..]),
-            Renames::Detect => ("--find-renames", &[][..]),
-            Renames::DetectExcept(unread) => ("--find-renames", unread),
+        let unread = match renames {
+            Renames::Ignore => return self.compare(Some(from), to),
+            Renames::Detect => &[][..],
+            Renames::DetectExcept(unread) => unread,
         };
-        let git = self.git("diff-tree").args(["-r", "-z", "--raw", option]);
+        let options = ["-r", "-z", "--raw", "--find-renames"];
+        let git = self.git("diff-tree").args(options);
         let git = git.args([from, to]).arg("--").args(excluding(unread));
         parse_raw(&git.run().map_err(Error::or_missing_object)?)
             .ok_or(Error::Unexpected("diff-tree"))
+    }
+
+    /// Every file, symlink and submodule in a commit or tree.
+    pub fn paths(&self, root: &ObjectId) -> Result<Vec<BString>> {
+        let all = self.compare(None, root)?;
+        Ok(all.into_iter().map(|change| change.path).collect())
+    }
+
+    /// Walks the folders that differ, and reads no blob. The changes are in git's order.
+    fn compare(&self, from: Option<&ObjectId>, to: &ObjectId) -> Result<Vec<Change>> {
+        let root = |id| self.tree_of(id).map(|tree| tree.raw());
+        let roots = [from.map(root).transpose()?, Some(root(to)?)];
+        let mut folders = vec![(BString::default(), roots)];
+        let (mut changes, mut work) = (Vec::new(), 0);
+        while let Some((prefix, ids)) = folders.pop() {
+            let [old, new] = ids.map(|id| id.map(|id| self.store.folder(&id)).transpose());
+            let (old, new) = (old?.unwrap_or_default(), new?.unwrap_or_default());
+            for pair in old
+                .entries
+                .iter()
+                .merge_join_by(&new.entries, |a, b| a.cmp(b))
+            {
+                let name = match pair {
+                    Both(old, new) if (old.oid, old.mode.kind()) == (new.oid, new.mode.kind()) => {
+                        continue;
+                    }
+                    Both(entry, _) | Left(entry) | Right(entry) => &entry.filename,
+                };
+                let mut path = BString::from([&prefix[..], name].concat());
+                // A few trees that name each other many times can stand for billions of paths.
+                work += 1 + path.len() / LONG_PATH;
+                if work > MOST_CHANGES {
+                    return Err(Error::TooManyChanges(MOST_CHANGES));
+                }
+                let (old, new) = pair.left_and_right();
+                if old.or(new).is_some_and(|entry| entry.mode.is_tree()) {
+                    path.push(b'/');
+                    folders.push((path, [old, new].map(|entry| Some(entry?.oid))));
+                } else {
+                    changes.push(Change {
+                        path,
+                        old_path: None,
+                        old: old.map(Entry::from),
+                        new: new.map(Entry::from),
+                    });
+                }
+            }
+        }
+        changes.sort_unstable_by(|one, other| one.path.cmp(&other.path));
+        Ok(changes)
     }
 
     /// The best common ancestors: one, or several after a criss-cross merge.

@@ -3,8 +3,6 @@
 use std::io;
 use std::time::Duration;
 
-use crate::ObjectId;
-
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -31,19 +29,26 @@ pub enum Error {
     TooLarge { size: u64, limit: u64 },
     #[error("git has stopped in {0}, which Umpire does not judge")]
     Unsupported(&'static str),
+    #[error("the repository's objects are damaged or cannot be read: {0}")]
+    Damaged(String),
+    #[error("the trees differ in more than {0} files and folders")]
+    TooManyChanges(usize),
     #[error("cannot work with git's files: {0}")]
     Io(#[from] io::Error),
 }
 
 impl Error {
+    pub(crate) fn damaged(error: impl ToString) -> Error {
+        Error::Damaged(error.to_string())
+    }
+
     /// Says what to do if git failed for want of an object.
     pub(crate) fn or_missing_object(self) -> Error {
         let Error::Failed { message, .. } = &self else {
             return self;
         };
-        let id = message
-            .split(' ')
-            .find(|word| word.parse::<ObjectId>().is_ok());
+        let is_id = |word: &&str| word.len() >= 40 && word.bytes().all(|c| c.is_ascii_hexdigit());
+        let id = message.split(' ').find(is_id);
         match id.filter(|_| message.starts_with("unable to read")) {
             Some(id) => Error::NoObject(id.to_owned()),
             None => self,

@@ -78,9 +78,9 @@ impl Scratch {
 
     /// What a commit is a change to: its first parent, or the empty tree if it has none.
     pub fn first_parent(&self, commit: &ObjectId) -> Result<ObjectId> {
-        match crate::candidate::header(&self.raw_commit(commit)?, "parent ") {
+        match crate::objects::header(&self.raw_commit(commit)?, "parent ") {
             Some(parent) => ObjectId::from_hex(parent),
-            None => ObjectId::from_hex(self.git("mktree").input("").run()?.trim_ascii()),
+            None => self.store.write(gix_object::Kind::Tree, b""),
         }
     }
 }

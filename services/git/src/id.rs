@@ -24,6 +24,14 @@ impl ObjectId {
         &self.0
     }
 
+    pub(crate) fn of(raw: &gix_hash::oid) -> ObjectId {
+        ObjectId(hex::encode(raw.as_bytes()))
+    }
+
+    pub(crate) fn raw(&self) -> gix_hash::ObjectId {
+        gix_hash::ObjectId::from_hex(self.0.as_bytes()).expect("checked when it was made")
+    }
+
     /// The first digits, for people.
     pub fn short(&self) -> &str {
         &self.0[..10]

@@ -1,12 +1,15 @@
-//! The only place where Umpire starts git. Every call blocks.
+//! The only place where Umpire touches a repository. Every call blocks.
 //!
 //! A [`Repository`] is a user's, and is only asked for names and handed objects. All merging
-//! happens in a [`Scratch`] that borrows its objects, where none of its settings apply.
+//! happens in a [`Scratch`] that borrows its objects, where none of its settings apply. Git
+//! itself merges and walks history; objects are read and written in this process.
 
 mod branch;
 mod candidate;
 mod diff;
+mod entry;
 mod error;
+mod hand_over;
 mod history;
 mod id;
 mod lines;
@@ -18,20 +21,23 @@ mod process;
 mod repository;
 mod sample;
 mod scratch;
+mod script;
 mod stopped;
+mod store;
 mod temporary;
 mod version;
 mod worktree;
 
-pub use candidate::{CANDIDATE_REF, NewCommit, NewFile};
+pub use candidate::{Edit, NewCommit, NewFile};
 pub use diff::{Change, Renames};
+pub use entry::{Entry, Mode};
 pub use error::{Error, Result};
+pub use hand_over::CANDIDATE_REF;
 pub use history::PastMerge;
 pub use id::ObjectId;
 pub use markers::segments;
 pub use merge::{Merge, OtherConflict, TextConflict, merge_texts};
 pub use mirror::Mirror;
-pub use objects::{Entry, Mode};
 pub use repository::Repository;
 pub use sample::SampleBranch;
 pub use scratch::{SCRATCH_PREFIX, Scratch, Workplace};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use bstr::{BString, ByteSlice};
+use gix_object::Kind;
 use umpire_contracts::Sides;
 
 use crate::markers::MARKER_SIZE;
@@ -52,8 +53,8 @@ impl Scratch {
         Ok(merge)
     }
 
-    /// The merge over a base that history does not give. Git 2.39 has no option for that, so the
-    /// three trees get a history of their own.
+    /// The merge over a given base, which also spares git its walk through history. Git 2.39 has no
+    /// option for that, so the three trees get a history of their own.
     pub fn merge_from(
         &self,
         base: &ObjectId,
@@ -61,22 +62,27 @@ impl Scratch {
         source: &ObjectId,
     ) -> Result<Merge> {
         let root = self.stand_in(base, None)?;
-        let [target, source] = [target, source].map(|side| self.stand_in(side, Some(&root)));
-        self.merge(&target?, &source?)
+        let stand_ins = [
+            self.stand_in(target, Some(&root))?,
+            self.stand_in(source, Some(&root))?,
+        ];
+        let mut merge = self.merge(&stand_ins[0], &stand_ins[1])?;
+        // Git makes up a name for a file that is in a folder's way, out of its side's id.
+        for path in merge.others.iter_mut().flat_map(|other| &mut other.paths) {
+            for (stand_in, real) in stand_ins.iter().zip([target, source]) {
+                *path = path.replace(stand_in.as_str(), real.as_str()).into();
+            }
+        }
+        Ok(merge)
     }
 
     /// A commit with the tree of `like`.
     fn stand_in(&self, like: &ObjectId, parent: Option<&ObjectId>) -> Result<ObjectId> {
-        let mut git = self
-            .git("commit-tree")
-            .args(["-m", "stand-in", &format!("{like}^{{tree}}")]);
-        for role in ["AUTHOR", "COMMITTER"] {
-            git = git
-                .env(&format!("GIT_{role}_NAME"), "Umpire")
-                .env(&format!("GIT_{role}_EMAIL"), "");
-        }
-        let git = git.args(parent.iter().flat_map(|parent| ["-p", parent.as_str()]));
-        ObjectId::from_hex(git.run()?.trim_ascii())
+        let tree = self.tree_of(like)?;
+        let parent = parent.map_or_else(String::new, |parent| format!("parent {parent}\n"));
+        let who = "Umpire <umpire@localhost> 1 +0000";
+        let commit = format!("tree {tree}\n{parent}author {who}\ncommitter {who}\n\n{like}\n");
+        self.store.write(Kind::Commit, commit.as_bytes())
     }
 }
 

@@ -63,7 +63,8 @@ impl Git {
                 ("GIT_NO_REPLACE_OBJECTS", "1"),
             ])
             // A service reads repositories that others own, and sealed commands run no hook.
-            .args(["-c", "safe.directory=*", "-c", "core.fsmonitor=false"]);
+            .args(["-c", "safe.directory=*", "-c", "core.fsmonitor=false"])
+            .args(["-c", "safe.bareRepository=all"]);
         Git::of(command, folder, name)
     }
 
@@ -131,7 +132,7 @@ impl Git {
             .input
             .as_ref()
             .map_or_else(Stdio::null, |_| Stdio::piped());
-        let mut child = self.spawn(stdin, Stdio::piped())?;
+        let mut child = self.spawn(stdin)?;
         let pid = Pid::from_child(&child);
         // The child is not reaped until the threads are done, so its id cannot be another's.
         let end = if self.has_helpers {
@@ -177,17 +178,12 @@ impl Git {
         })
     }
 
-    /// A child to talk to. It ends when its input is closed.
-    pub(crate) fn converse(mut self) -> Result<Child> {
-        self.spawn(Stdio::piped(), Stdio::null())
-    }
-
-    fn spawn(&mut self, stdin: Stdio, stderr: Stdio) -> Result<Child> {
+    fn spawn(&mut self, stdin: Stdio) -> Result<Child> {
         let command = self
             .command
             .stdin(stdin)
             .stdout(Stdio::piped())
-            .stderr(stderr);
+            .stderr(Stdio::piped());
         command.spawn().map_err(Error::Start)
     }
 }

@@ -7,8 +7,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
+use gix_object::Kind;
 
 use crate::process::Git;
+use crate::store::Store;
 use crate::{Error, ObjectId, Result};
 
 /// A repository on this machine: bare, a checkout, or a linked worktree.
@@ -51,6 +53,9 @@ impl Repository {
         if let Some(revision) = revisions.iter().find(|name| name.contains(['\n', '\0'])) {
             return Err(no_commit(revision));
         }
+        if let Some(commits) = self.by_id(revisions) {
+            return Ok(commits);
+        }
         let questions = revisions.map(|revision| format!("{revision}^{{commit}}\n"));
         let answers = (self.git("cat-file").arg("--batch-check=%(objectname)"))
             .input(questions.concat())
@@ -59,6 +64,15 @@ impl Repository {
             .map(|(revision, line)| ObjectId::from_hex(line).map_err(|_| no_commit(revision)))
             .collect::<Result<Vec<_>>>()?;
         ids.try_into().map_err(|_| Error::Unexpected("cat-file"))
+    }
+
+    /// Spares a run of git where every revision is the full id of a commit.
+    fn by_id<const N: usize>(&self, revisions: [&str; N]) -> Option<[ObjectId; N]> {
+        let ids = revisions.iter().map(|revision| revision.parse().ok());
+        let ids: Vec<ObjectId> = ids.collect::<Option<_>>()?;
+        let store = Store::open(&self.common.join("objects"), &self.format).ok()?;
+        let is_commit = |id| matches!(store.header(id), Ok((Kind::Commit, _)));
+        ids.iter().all(is_commit).then(|| ids.try_into().ok())?
     }
 
     /// Lets the repository whose git folder is `borrower` read this one's objects.

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use bstr::ByteVec;
 
-use crate::candidate::push_data;
 use crate::process::Git;
+use crate::script::push_data;
 use crate::{Repository, Result};
 
 /// A branch of one commit.

@@ -1,15 +1,14 @@
 //! A private repository that borrows another's objects and none of its settings.
 
 use std::fs;
-use std::path::PathBuf;
-use std::sync::Mutex;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tempfile::TempDir;
 
 use crate::markers::MARKER_SIZE;
-use crate::objects::Reader;
 use crate::process::{DEFAULT_TIMEOUT, Git};
+use crate::store::Store;
 use crate::{Repository, Result};
 
 /// How the name of every scratch folder starts.
@@ -25,7 +24,7 @@ pub struct Workplace {
 /// No merge driver, filter, attribute, hook or replace ref of the borrowed repository applies here.
 /// Dropping it removes its folder.
 pub struct Scratch {
-    pub(crate) reader: Mutex<Option<Reader>>,
+    pub(crate) store: Store,
     pub(crate) origin: Repository,
     folder: TempDir,
     timeout: Duration,
@@ -40,10 +39,9 @@ impl Scratch {
             fs::create_dir_all(at(name))?;
         }
         let config = format!(
-            "[core]\nrepositoryFormatVersion = 1\nbare = true\nfsync = none\n\
+            "[core]\nrepositoryFormatVersion = 1\nbare = true\nfsync = none\nlooseCompression = 0\n\
              [extensions]\nobjectFormat = {}\n\
-             [merge]\nconflictStyle = diff3\n\
-             [fastimport]\nunpackLimit = 0\n",
+             [merge]\nconflictStyle = diff3\n",
             origin.format
         );
         fs::write(at("config"), config)?;
@@ -53,11 +51,15 @@ impl Scratch {
         fs::write(at("info/attributes"), attributes)?;
         origin.lend_to(folder.path())?;
         Ok(Scratch {
-            reader: Mutex::new(None),
+            store: Store::open(&at("objects"), &origin.format)?,
             origin: origin.clone(),
             folder,
             timeout: workplace.timeout,
         })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        self.folder.path()
     }
 
     pub(crate) fn git(&self, name: &str) -> Git {

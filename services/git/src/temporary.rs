@@ -7,8 +7,8 @@ use bstr::{BString, ByteSlice, ByteVec};
 use tempfile::TempDir;
 use umpire_contracts::Sides;
 
-use crate::candidate::{push_data, push_file};
 use crate::process::Git;
+use crate::script::{push_data, push_file};
 use crate::{Error, Mode, ObjectId, Repository, Result, Workplace};
 
 /// A repository with a work tree, and no settings, hooks or remotes. Dropping it removes it.

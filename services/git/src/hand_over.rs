@@ -1,0 +1,71 @@
+//! Getting a commit out of a scratch repository.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::Write;
+
+use gix_object::Kind;
+use gix_pack::data::entry::Header;
+use gix_pack::data::{Version, header};
+use gix_zlib::Compression;
+use gix_zlib::stream::deflate;
+
+use crate::{Error, NewCommit, ObjectId, Result, Scratch};
+
+/// The name under which a bundle offers the candidate.
+pub const CANDIDATE_REF: &str = "refs/umpire/candidate";
+
+impl Scratch {
+    /// A bundle that any clone with the parent can fetch [`CANDIDATE_REF`] from.
+    pub fn bundle(&self, made: &NewCommit) -> Result<Vec<u8>> {
+        let reference = self.path().join(CANDIDATE_REF);
+        reference.parent().map(fs::create_dir_all).transpose()?;
+        fs::write(reference, format!("{}\n", made.commit))?;
+        let git = self
+            .git("bundle")
+            .args(["create", "--quiet", "-", CANDIDATE_REF]);
+        git.arg(format!("^{}", made.parent)).run()
+    }
+
+    /// Adds the commit's objects to the borrowed repository, and touches no ref, index or file.
+    /// Git writes them, so that the repository's settings for sharing and syncing hold.
+    pub fn hand_over(&self, made: &NewCommit) -> Result<()> {
+        let pack = self.pack(&self.new_objects(made)?)?;
+        let git = self.origin.git("unpack-objects").arg("-q");
+        git.input(pack).run().map(drop)
+    }
+
+    /// Only those made here: a partial clone need not hold every blob of the source's.
+    fn new_objects(&self, made: &NewCommit) -> Result<HashSet<gix_hash::ObjectId>> {
+        let mut new = HashSet::from([made.commit.raw()]);
+        let mut unseen = vec![(made.tree.raw(), true)];
+        while let Some((id, is_folder)) = unseen.pop() {
+            if self.store.owns(&id) && new.insert(id) && is_folder {
+                let folder = self.store.folder(&id)?;
+                unseen.extend(folder.entries.iter().map(|it| (it.oid, it.mode.is_tree())));
+            }
+        }
+        Ok(new)
+    }
+
+    fn pack(&self, objects: &HashSet<gix_hash::ObjectId>) -> Result<Vec<u8>> {
+        let mut pack = header::encode(Version::V2, objects.len() as u32).to_vec();
+        for id in objects {
+            let (kind, content) = self.store.read(&ObjectId::of(id), u64::MAX)?;
+            let head = match kind {
+                Kind::Commit => Header::Commit,
+                Kind::Tree => Header::Tree,
+                Kind::Blob => Header::Blob,
+                Kind::Tag => Header::Tag,
+            };
+            head.write_to(content.len() as u64, &mut pack)?;
+            let mut stream = deflate::Write::new(&mut pack, Compression::NONE);
+            stream.write_all(&content)?;
+            stream.flush()?;
+        }
+        let mut hasher = gix_hash::hasher(self.store.hash);
+        hasher.update(&pack);
+        pack.extend(hasher.try_finalize().map_err(Error::damaged)?.as_bytes());
+        Ok(pack)
+    }
+}
