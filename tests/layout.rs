@@ -13,7 +13,7 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, Item, ItemMod, ItemUse, Macro, UseTree, Visibility};
 
 /// Crates whose circles are still to be broken.
-const PENDING: [&str; 2] = ["adjudicator", "git"];
+const PENDING: [&str; 1] = ["adjudicator"];
 
 /// A path as written, or a module's path from the crate's root.
 type Names = Vec<String>;

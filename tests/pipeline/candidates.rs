@@ -38,6 +38,31 @@ fn a_retry_anywhere_gives_the_same_candidate() {
 }
 
 #[test]
+fn the_sources_trailers_stay_trailers() {
+    for (body, kept) in [
+        ("Note: it was\nmissing.", ""),
+        (
+            "Fixes: 12\nCo-authored-by: Ada",
+            "Fixes: 12\nCo-authored-by: Ada\n",
+        ),
+        ("[mended]\nSigned-off-by: Bo", "Signed-off-by: Bo\n"),
+    ] {
+        let repo = Repo::conflicted(&[EASY]);
+        repo.git(&["checkout", "source"]);
+        repo.git(&["commit", "--amend", "-m", "fix: add json", "-m", body]);
+        let outcome = judge(&repo);
+        let trailers = repo.git(&[
+            "show",
+            "-s",
+            "--format=%(trailers:only)",
+            candidate(&outcome),
+        ]);
+        let own = format!("Umpire-Source: {}", repo.id("source"));
+        assert_eq!(trailers.trim_end(), format!("{kept}{own}"));
+    }
+}
+
+#[test]
 fn no_ref_index_or_file_is_touched() {
     let repo = Repo::conflicted(&[EASY]);
     repo.write(EASY.path, "work in progress\n");

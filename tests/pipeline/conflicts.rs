@@ -169,6 +169,46 @@ fn one_clash_escalates_all_and_lists_what_was_decided() {
 }
 
 #[test]
+fn an_obstacle_in_one_file_hides_no_other() {
+    let lockfile = Versions {
+        path: "Cargo.lock",
+        ..CLASH
+    };
+    let deleted = Versions {
+        path: "gone.py",
+        target: None,
+        ..CLASH
+    };
+    let repo = Repo::conflicted(&[EASY, CLASH, FOR_MODEL, lockfile, deleted]);
+    let outcome = judge(&repo);
+    assert_escalates(&outcome, "unsupported_conflict", "gone.py");
+    let listed = |list: &str, field: &str| {
+        let items = outcome[list].as_array().unwrap().iter();
+        items.map(|it| it[field].as_str().unwrap()).collect_vec()
+    };
+    assert_eq!(listed("hunks", "path"), [EASY.path, CLASH.path]);
+    assert_eq!(
+        listed("open", "path"),
+        ["Cargo.lock", "gone.py", FOR_MODEL.path, CLASH.path]
+    );
+    let reasons = ["lockfile", "modify/delete", "no rule", "no option is safe"];
+    for (why, words) in listed("open", "why").into_iter().zip(reasons) {
+        assert!(why.contains(words), "{why}");
+    }
+    let clash = &outcome["open"][3];
+    assert_eq!(clash["sides"]["source"], CLASH.source.unwrap());
+    assert!(clash["options"][0]["veto"].is_string());
+}
+
+#[test]
+fn an_lfs_pointer_is_not_judged_as_text() {
+    let pointer = |size| format!("version https://git-lfs.github.com/spec/v1\nsize {size}\n");
+    let [base, target, source] = [1, 2, 3].map(pointer);
+    let file = Versions::new("logo.psd", &base, &target, &source);
+    assert_unsupported(&Repo::conflicted(&[file]), "LFS");
+}
+
+#[test]
 fn what_no_rule_decides_needs_a_model() {
     assert_escalates(
         &judge(&Repo::conflicted(&[FOR_MODEL])),

@@ -153,6 +153,21 @@ fn a_secret_in_or_beside_a_hunk_is_not_shown() {
 }
 
 #[test]
+fn a_secret_withholds_every_open_hunk_though_a_lockfile_comes_first() {
+    let secret = Versions {
+        source: Some("url = 'postgres://app:marmalade@db/app'\n"),
+        ..EASY
+    };
+    let lockfile = Versions {
+        path: "Cargo.lock",
+        ..EASY
+    };
+    let outcome = judge(&Repo::conflicted(&[lockfile, secret]));
+    assert_escalates(&outcome, "sensitive_content", EASY.path);
+    assert!(outcome["open"].is_null());
+}
+
+#[test]
 fn a_never_surface_mark_covers_its_whole_file() {
     let marked = |imports| writes("a.py", module(imports) + "# never-surface\n");
     let outcome = judge(&shaped(

@@ -19,7 +19,14 @@ fn files_hunks_and_bytes_are_limited() {
         },
     ]);
     let bytes = EASY.source.unwrap().len();
-    for (name, limit) in [("files", 2), ("hunks", 2), ("file_bytes", bytes)] {
+    let versions = [EASY.base, EASY.target, EASY.source].into_iter().flatten();
+    let all_bytes = 2 * versions.map(str::len).sum::<usize>();
+    for (name, limit) in [
+        ("files", 2),
+        ("hunks", 2),
+        ("file_bytes", bytes),
+        ("merge_bytes", all_bytes),
+    ] {
         candidate(&with_limit(&repo, name, &limit.to_string()));
         let outcome = with_limit(&repo, name, &(limit - 1).to_string());
         assert_escalates(&outcome, "too_large", &format!("limits.{name}"));

@@ -1,26 +1,31 @@
-//! A merge request's hunks, and what has been decided on each.
+//! A merge request's conflicts, and what has been decided on each.
 
-use bstr::ByteSlice;
-use itertools::Itertools;
-use umpire_contracts::{Cause, DecidedBy, HunkReport, Label, OptionReport, Tokens};
-use umpire_git::NewFile;
+use bstr::{BString, ByteSlice};
+use umpire_contracts::{Cause, DecidedBy, Tokens};
+use umpire_git::Edit;
 
-use crate::merging::fit_to_show;
 use crate::stop::Stop;
-use crate::{Confirm, Settings, parallel};
-use umpire_merge::{ConflictedFile, Examined, Hunk, Segment};
+use umpire_merge::{Examined, Hunk};
 
 pub(crate) struct Docket {
-    files: Vec<(ConflictedFile, Examined)>,
-    /// For each file, for each hunk.
-    decisions: Vec<Vec<Option<Decided>>>,
+    pub(crate) files: Vec<File>,
+    pub(crate) obstacles: Vec<Obstacle>,
 }
 
-/// A hunk's place in the docket.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Place {
-    file: usize,
-    hunk: usize,
+/// A conflict that has no hunks to judge, such as a lockfile or a deletion.
+pub(crate) struct Obstacle {
+    pub(crate) paths: Vec<BString>,
+    pub(crate) stop: Stop,
+}
+
+/// A file whose hunks were examined.
+pub(crate) struct File {
+    pub(crate) path: BString,
+    pub(crate) hunks: Vec<Hunk>,
+    /// For each hunk.
+    decisions: Vec<Option<Decided>>,
+    /// Once every hunk has its option: the file, or why those options are not safe together.
+    composed: Option<Result<Vec<u8>, String>>,
 }
 
 #[derive(Clone, Debug)]
@@ -35,115 +40,129 @@ pub(crate) struct Decided {
 }
 
 impl Docket {
-    /// Examines every file, and decides all that costs nothing.
-    pub(crate) fn new(files: Vec<ConflictedFile>, settings: &Settings) -> Result<Docket, Stop> {
-        let segments = files.iter().flat_map(|file| &file.segments);
-        let hunks = segments.filter(|segment| matches!(segment, Segment::Conflict(_)));
-        Stop::past_limit("hunks", hunks.count(), settings.limits.hunks)?;
-        let examined = parallel::try_map(&files, |file| {
-            let examined = umpire_merge::examine(file, settings.limits.syntax())
-                .map_err(|error| Stop::from(error).about(&file.path))?;
-            for hunk in &examined.hunks {
-                for side in hunk.sides.each_ref().into_array() {
-                    fit_to_show(&file.path, &[&hunk.before[..], side, &hunk.after].concat())?;
-                }
-            }
-            Ok::<_, Stop>(examined)
-        })?;
-        let mut docket = Docket {
-            decisions: examined
-                .iter()
-                .map(|file| vec![None; file.hunks.len()])
-                .collect(),
-            files: files.into_iter().zip(examined).collect(),
-        };
-        for place in docket.undecided() {
-            if let Some(decided) = for_free(docket.at(place).1, settings.judge.confirm) {
-                docket.decide(place, decided);
+    /// Stops at the first thing that no model's answer could mend.
+    pub(crate) fn unobstructed(&self) -> Result<(), Stop> {
+        if let Some(obstacle) = self.obstacles.first() {
+            return Err(obstacle.stop.clone());
+        }
+        for file in &self.files {
+            let mut decided = file.decisions.iter().enumerate();
+            let clash = decided.find_map(|(index, decided)| {
+                Some((index, decided.as_ref().filter(|it| it.option.is_none())?))
+            });
+            if let Some((index, decided)) = clash {
+                return Err(file.stop(index, Cause::Clash, &decided.reason));
             }
         }
-        Ok(docket)
+        self.files.iter().try_for_each(File::safe_together)
     }
 
-    pub(crate) fn at(&self, place: Place) -> (&ConflictedFile, &Hunk) {
-        let (file, examined) = &self.files[place.file];
-        (file, &examined.hunks[place.hunk])
+    /// Whether a model's answers could still make a candidate.
+    pub(crate) fn needs_model(&self) -> bool {
+        let is_undecided = |file: &File| !file.undecided().is_empty();
+        self.unobstructed().is_ok() && self.files.iter().any(is_undecided)
     }
 
-    pub(crate) fn undecided(&self) -> Vec<Place> {
-        let open = self.places().filter(|(_, decided)| decided.is_none());
-        open.map(|(place, _)| place).collect()
+    /// Every file with its choices made. One open hunk means that there is none.
+    pub(crate) fn into_edits(self) -> Result<Vec<Edit>, Stop> {
+        self.unobstructed()?;
+        let edits = self.files.into_iter().map(|file| match file.composed {
+            Some(Ok(content)) => Ok(Edit {
+                path: file.path,
+                content: Some(content),
+            }),
+            _ => Err(Stop::in_file(
+                Cause::Clash,
+                &file.path,
+                "a hunk is undecided",
+            )),
+        });
+        edits.collect()
+    }
+}
+
+impl Obstacle {
+    /// Adds a stop to `obstacles` if the other files can be judged in spite of it.
+    pub(crate) fn note<T>(
+        obstacles: &mut Vec<Obstacle>,
+        path: &BString,
+        result: Result<T, Stop>,
+    ) -> Result<Option<T>, Stop> {
+        match result {
+            Err(stop) if stop.is_about_one_file() => {
+                let paths = vec![path.clone()];
+                obstacles.push(Obstacle { paths, stop });
+                Ok(None)
+            }
+            result => result.map(Some),
+        }
+    }
+}
+
+impl File {
+    pub(crate) fn new(path: BString, examined: &Examined) -> File {
+        File {
+            path,
+            hunks: examined.hunks.clone(),
+            decisions: vec![None; examined.hunks.len()],
+            composed: None,
+        }
+    }
+
+    pub(crate) fn each(&self) -> impl Iterator<Item = (&Hunk, Option<&Decided>)> {
+        (self.hunks.iter()).zip(self.decisions.iter().map(Option::as_ref))
+    }
+
+    pub(crate) fn undecided(&self) -> Vec<usize> {
+        let indexes = 0..self.hunks.len();
+        indexes.filter(|&at| self.decisions[at].is_none()).collect()
     }
 
     /// The span that a hunk's work and its decision are logged in.
-    pub(crate) fn span(&self, place: Place) -> tracing::Span {
-        let (file, hunk) = self.at(place);
-        tracing::info_span!("hunk", path = &*file.path.to_str_lossy(), line = hunk.line)
+    pub(crate) fn span(&self, hunk: usize) -> tracing::Span {
+        let line = self.hunks[hunk].line;
+        tracing::info_span!("hunk", path = &*self.path.to_str_lossy(), line)
     }
 
-    pub(crate) fn decide(&mut self, place: Place, decided: Decided) {
-        let options = &self.at(place).1.options;
+    pub(crate) fn decide(&mut self, hunk: usize, decided: Decided) {
+        let options = &self.hunks[hunk].options;
         let choice = decided.option.map_or("none", |index| &options[index].name);
-        let _hunk = self.span(place).entered();
+        let _hunk = self.span(hunk).entered();
         tracing::info!(choice, by = ?decided.by, "hunk decided");
-        self.decisions[place.file][place.hunk] = Some(decided);
+        self.decisions[hunk] = Some(decided);
+        self.composed = None;
     }
 
-    /// Stops at the first hunk that has no option left.
-    pub(crate) fn no_clash(&self) -> Result<(), Stop> {
-        let mut decided = self
-            .places()
-            .filter_map(|(place, decided)| Some((place, decided?)));
-        match decided.find(|(_, decided)| decided.option.is_none()) {
-            Some((place, decided)) => Err(self.stop(place, Cause::Clash, &decided.reason)),
-            None => Ok(()),
-        }
+    pub(crate) fn stop(&self, hunk: usize, cause: Cause, reason: &str) -> Stop {
+        let detail = format!("at line {}, {reason}", self.hunks[hunk].line);
+        Stop::in_file(cause, &self.path, detail)
     }
 
-    pub(crate) fn stop(&self, place: Place, cause: Cause, reason: &str) -> Stop {
-        let (file, hunk) = self.at(place);
-        Stop::in_file(
-            cause,
-            &file.path,
-            format!("at line {}, {reason}", hunk.line),
-        )
+    /// Whether it can be composed, and has not been.
+    pub(crate) fn is_ready(&self) -> bool {
+        self.composed.is_none() && self.choices().is_some()
     }
 
-    /// Every file with its choices made. One undecided hunk means that there is none.
-    pub(crate) fn compose(&self) -> Result<Vec<NewFile>, Stop> {
-        let files = self.files.iter().zip(&self.decisions);
-        let composed = files.map(|((file, examined), decisions)| {
-            let clash = |detail: String| Stop::in_file(Cause::Clash, &file.path, detail);
-            let choices = decisions.iter().map(|decided| decided.as_ref()?.option);
-            let choices: Option<Vec<usize>> = choices.collect();
-            let choices = choices.ok_or_else(|| clash("a hunk is undecided".to_owned()))?;
-            let content = (examined.compose(&choices))
-                .map_err(|veto| clash(format!("with its hunks put together, {veto}")))?;
-            Ok(NewFile {
-                path: file.path.clone(),
-                content,
-            })
+    /// Does nothing while a hunk is open.
+    pub(crate) fn compose(&mut self, examined: &Examined) {
+        self.composed = self.choices().map(|choices| {
+            let composed = examined.compose(&choices);
+            composed.map_err(|veto| format!("with its hunks put together, {veto}"))
         });
-        composed.collect()
     }
 
-    /// The hunks that were decided, in order.
-    pub(crate) fn reports(&self) -> Vec<HunkReport> {
-        let report = |(place, decided): (Place, Option<&Decided>)| {
-            let (file, hunk) = self.at(place);
-            Some(decided?.clone().report(file, hunk))
-        };
-        self.places().filter_map(report).collect()
+    /// Why the options that were taken are safe one by one and not together.
+    pub(crate) fn joint_veto(&self) -> Option<&str> {
+        Some(self.composed.as_ref()?.as_ref().err()?)
     }
 
-    pub(crate) fn places(&self) -> impl Iterator<Item = (Place, Option<&Decided>)> {
-        self.decisions
-            .iter()
-            .enumerate()
-            .flat_map(|(file, decisions)| {
-                let hunks = decisions.iter().enumerate();
-                hunks.map(move |(hunk, decided)| (Place { file, hunk }, decided.as_ref()))
-            })
+    fn safe_together(&self) -> Result<(), Stop> {
+        let stop = |veto| Stop::in_file(Cause::Clash, &self.path, veto);
+        self.joint_veto().map(stop).map_or(Ok(()), Err)
+    }
+
+    fn choices(&self) -> Option<Vec<usize>> {
+        self.each().map(|(_, decided)| decided?.option).collect()
     }
 }
 
@@ -159,45 +178,4 @@ impl Decided {
             prompt: None,
         }
     }
-
-    fn report(self, file: &ConflictedFile, hunk: &Hunk) -> HunkReport {
-        let text = |bytes: &[u8]| bytes.to_str_lossy().into_owned();
-        let chosen = self.option.map(|index| &hunk.options[index]);
-        let options = hunk.options.iter().map(|option| OptionReport {
-            name: option.name.clone(),
-            text: text(&option.text),
-            veto: option.veto.clone(),
-        });
-        HunkReport {
-            path: text(&file.path),
-            line: hunk.line,
-            symbol: hunk.symbol.clone(),
-            label: chosen.map_or(Label::Clash, |option| option.label),
-            choice: chosen.map_or("none", |option| &option.name).to_owned(),
-            decided_by: self.by,
-            reason: self.reason,
-            sides: hunk.sides.each_ref().map(|side| text(side)),
-            options: options.collect(),
-            tokens: self.tokens,
-            model: self.model,
-            prompt: self.prompt,
-        }
-    }
-}
-
-fn for_free(hunk: &Hunk, confirm: Confirm) -> Option<Decided> {
-    if hunk.surviving().next().is_none() {
-        let vetoes = hunk
-            .options
-            .iter()
-            .filter_map(|option| option.veto.as_deref());
-        let reason = format!("no option is safe: {}", vetoes.unique().take(2).join("; "));
-        return Some(Decided::free(None, DecidedBy::Veto, reason));
-    }
-    let ruling = hunk.ruling.clone().filter(|_| confirm == Confirm::Never)?;
-    Some(Decided::free(
-        Some(ruling.option),
-        DecidedBy::Rule,
-        ruling.reason,
-    ))
 }

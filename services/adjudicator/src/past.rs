@@ -6,14 +6,15 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use jiff::Timestamp;
 use umpire_contracts::{Escalation, VERSION};
-use umpire_git::{PastMerge, Repository, Scratch};
+use umpire_git::{PastMerge, Repository};
 use umpire_ledger::{NEW_TEXT, NOT_RECORDED, Row};
 
-use crate::docket::Docket;
-use crate::merging::RepositoryMerge;
-use crate::precedents::situation;
+use crate::request::Request;
+use crate::settings::Settings;
+use crate::steps::free;
+use crate::steps::precedents::situation;
 use crate::stop::Stop;
-use crate::{Request, Settings};
+use crate::view::RepositoryView;
 use umpire_merge::Hunk;
 
 const LONGEST_REASON: usize = 500;
@@ -37,24 +38,17 @@ fn read(
 ) -> Result<Vec<Row>, Stop> {
     let gate = settings.gate_for(repo);
     let parents = [merge.target.clone(), merge.source.clone()];
-    let (_, files) =
-        RepositoryMerge::open(repository, parents, gate, settings, Request::default())?;
-    if files.is_empty() {
-        return Ok(Vec::new());
+    let view = RepositoryView::open(repository, parents, gate, settings, Request::default())?;
+    let docket = free::decide(&view, settings)?;
+    if let Some(obstacle) = docket.obstacles.into_iter().next() {
+        return Err(obstacle.stop);
     }
-    let docket = Docket::new(files, settings)?;
-    let scratch = Scratch::new(repository, &settings.workplace())?;
-    let tied = (docket.places().map(|(place, _)| docket.at(place)))
-        .filter(|(_, hunk)| hunk.ruling.is_none());
     let mut rows = Vec::new();
-    for (path, hunks) in &tied.chunk_by(|(file, _)| &file.path) {
-        let Some(pass) = gate.pass(path) else {
-            continue;
-        };
-        let committed = scratch.read(&merge.commit, pass, settings.limits.file_bytes)?;
+    for file in &docket.files {
+        let committed = view.read_at(&merge.commit, file.path.as_bstr())?;
         let committed = words(&committed.unwrap_or_default());
-        for (file, hunk) in hunks {
-            let situation = situation(file, hunk);
+        for hunk in file.hunks.iter().filter(|hunk| hunk.ruling.is_none()) {
+            let situation = situation(&file.path, hunk);
             rows.push(Row {
                 v: VERSION,
                 date: date(merge),

@@ -24,7 +24,7 @@ pub struct Settings {
 #[serde(default, deny_unknown_fields)]
 pub struct JudgeConfig {
     pub confirm: Confirm,
-    /// A merge request that has had this many candidates gets no more.
+    /// A merge request gets no more candidates once this many have failed their tests.
     pub max_candidates: usize,
     /// Whether a repository's promoted precedents may decide hunks.
     pub precedents: bool,
@@ -46,6 +46,8 @@ pub struct Limits {
     /// Conflicted files in one merge request, or files in an inline event.
     pub files: usize,
     pub file_bytes: u64,
+    /// All three versions of every conflicted file that is read, together.
+    pub merge_bytes: u64,
     /// Hunks in one merge request.
     pub hunks: usize,
     /// The depth of a file's syntax.
@@ -108,6 +110,7 @@ impl Default for Limits {
         Limits {
             files: 200,
             file_bytes: 4 << 20,
+            merge_bytes: 24 << 20,
             hunks: 1000,
             nesting: syntax.nesting,
             parse_time: syntax.parse_time,

@@ -5,8 +5,10 @@ use std::fmt::Display;
 use bstr::{BString, ByteSlice};
 use itertools::Itertools;
 use umpire_contracts::{Cause, Escalation};
+use umpire_gate::POLICY_FILE;
 use umpire_syntax::ParseError;
 
+use crate::policy::PolicyError;
 use crate::trees::{Finding, TreeError};
 
 /// The most paths that an escalation lists, and that its sentence names.
@@ -17,7 +19,9 @@ const NAMED: usize = 3;
 #[derive(Clone, Debug)]
 pub(crate) struct Stop {
     cause: Cause,
-    detail: String,
+    /// What the sentence starts with: the first few paths, or nothing.
+    lead: String,
+    reason: String,
     paths: Vec<BString>,
 }
 
@@ -25,7 +29,8 @@ impl Stop {
     pub(crate) fn new(cause: Cause, detail: impl Into<String>) -> Stop {
         Stop {
             cause,
-            detail: detail.into(),
+            lead: String::new(),
+            reason: detail.into(),
             paths: Vec::new(),
         }
     }
@@ -33,16 +38,16 @@ impl Stop {
     /// A stop that these paths are at fault for. The sentence starts with them.
     pub(crate) fn at(cause: Cause, paths: &[BString], detail: impl Display) -> Stop {
         let named = paths.iter().take(NAMED).join(", ");
-        let detail = match paths.len() {
-            0 => detail.to_string(),
-            count if count > NAMED => format!("{named} and {} more: {detail}", count - NAMED),
-            _ => format!("{named}: {detail}"),
+        let lead = match paths.len() {
+            0 => String::new(),
+            count if count > NAMED => format!("{named} and {} more: ", count - NAMED),
+            _ => format!("{named}: "),
         };
-        let paths = paths.iter().take(LISTED).cloned().collect();
         Stop {
             cause,
-            detail,
-            paths,
+            lead,
+            reason: detail.to_string(),
+            paths: paths.iter().take(LISTED).cloned().collect(),
         }
     }
 
@@ -52,7 +57,45 @@ impl Stop {
 
     /// The same stop, told of the file that was being read.
     pub(crate) fn about(self, path: &[u8]) -> Stop {
-        Stop::in_file(self.cause, path, self.detail)
+        Stop::in_file(self.cause, path, self.reason)
+    }
+
+    /// The sentence without its paths.
+    pub(crate) fn reason(&self) -> &str {
+        &self.reason
+    }
+
+    /// Whether the other files may still be judged and shown.
+    pub(crate) fn is_about_one_file(&self) -> bool {
+        use Cause::{GeneratedFile, TooLarge, UnsupportedConflict};
+        matches!(self.cause, GeneratedFile | TooLarge | UnsupportedConflict)
+            && self.paths.len() == 1
+    }
+
+    pub(crate) fn unsupported(kind: &str, paths: &[BString]) -> Stop {
+        let detail = format!("a {kind} conflict, which is not text against text");
+        Stop::at(Cause::UnsupportedConflict, paths, detail)
+    }
+
+    /// Stops if `text`, from the file at `path`, may not be shown or sent.
+    pub(crate) fn unless_fit_to_show(path: &[u8], text: &[u8]) -> Result<(), Stop> {
+        Stop::if_withheld(path, umpire_gate::sensitive(text))
+    }
+
+    /// Stops if a version of the file has a mark that keeps all of it from being shown.
+    pub(crate) fn unless_unmarked<'a>(
+        path: &[u8],
+        versions: impl IntoIterator<Item = &'a [u8]>,
+    ) -> Result<(), Stop> {
+        let mark = (versions.into_iter()).find_map(umpire_gate::marked_never_surface);
+        Stop::if_withheld(path, mark)
+    }
+
+    fn if_withheld(path: &[u8], what: Option<&str>) -> Result<(), Stop> {
+        what.map_or(Ok(()), |what| {
+            let detail = format!("it holds {what}, so it is not shown");
+            Err(Stop::in_file(Cause::SensitiveContent, path, detail))
+        })
     }
 
     pub(crate) fn past_limit(what: &str, count: usize, limit: usize) -> Result<(), Stop> {
@@ -67,9 +110,10 @@ impl Stop {
 impl From<Stop> for Escalation {
     fn from(stop: Stop) -> Escalation {
         // A detail may quote code or a test's output.
-        let detail = match umpire_gate::sensitive(stop.detail.as_bytes()) {
+        let detail = stop.lead + &stop.reason;
+        let detail = match umpire_gate::sensitive(detail.as_bytes()) {
             Some(what) => format!("the detail is withheld, as it holds {what}"),
-            None => stop.detail,
+            None => detail,
         };
         Escalation {
             cause: stop.cause,
@@ -84,11 +128,12 @@ impl From<Stop> for Escalation {
 
 impl From<umpire_git::Error> for Stop {
     fn from(error: umpire_git::Error) -> Stop {
-        use umpire_git::Error::{TooLarge, TooMuchOutput, TooSlow};
+        use umpire_git::Error::{Io, Start, TooLarge, TooManyChanges, TooMuchOutput, TooSlow};
         let (cause, setting) = match error {
             TooLarge { .. } => (Cause::TooLarge, " (limits.file_bytes)"),
             TooSlow { .. } => (Cause::TooLarge, " (limits.git_time)"),
-            TooMuchOutput { .. } => (Cause::TooLarge, ""),
+            TooMuchOutput { .. } | TooManyChanges(_) => (Cause::TooLarge, ""),
+            Io(_) | Start(_) => (Cause::WorkerFailed, ""),
             _ => (Cause::RepositoryUnavailable, ""),
         };
         Stop::new(cause, format!("{error}{setting}"))
@@ -119,11 +164,18 @@ impl From<TreeError> for Stop {
 
 impl From<Finding> for Stop {
     fn from(Finding { detail, paths }: Finding) -> Stop {
-        let cause = Cause::SemanticConflict;
         Stop {
-            cause,
-            detail,
             paths,
+            ..Stop::new(Cause::SemanticConflict, detail)
+        }
+    }
+}
+
+impl From<PolicyError> for Stop {
+    fn from(error: PolicyError) -> Stop {
+        match error {
+            PolicyError::Git(error) => Stop::from(error).about(POLICY_FILE.as_bytes()),
+            PolicyError::Invalid(_) => Stop::new(Cause::PathGated, error.to_string()),
         }
     }
 }

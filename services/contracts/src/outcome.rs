@@ -25,8 +25,11 @@ pub struct Outcome {
     /// The merge request, as the event gave it.
     #[serde(default)]
     pub source: Parent,
-    /// The hunks that were examined. An escalation may stop before the last.
+    /// The hunks that were judged. After a clash or an obstacle, no more go to the model.
     pub hunks: Vec<HunkReport>,
+    /// All that an escalation leaves to be resolved, and that may be shown.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub open: Vec<OpenHunk>,
     pub tokens: Tokens,
     /// Checks that could not run, such as those that need the whole tree on an inline event.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -157,6 +160,25 @@ pub struct HunkReport {
     pub prompt: Option<String>,
 }
 
+/// A hunk that someone has yet to resolve, or a conflict that has no hunks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct OpenHunk {
+    pub path: String,
+    /// Where the hunk starts in the target's file, from 1.
+    pub line: usize,
+    /// The definition or section around the hunk.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub symbol: Option<String>,
+    /// The conflict is over the file as a whole, as with a lockfile or a deletion. Its line is 1,
+    /// and its texts are left empty.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub whole_file: bool,
+    pub sides: Sides<String>,
+    /// Best first, struck ones included.
+    pub options: Vec<OptionReport>,
+    pub why: String,
+}
+
 /// One way to fill a hunk, built from the parents' own bytes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct OptionReport {
@@ -213,6 +235,7 @@ impl Outcome {
             target: parent(&event.target),
             source: parent(&event.source),
             hunks: Vec::new(),
+            open: Vec::new(),
             tokens: Tokens::default(),
             unchecked: Vec::new(),
             warnings: Vec::new(),

@@ -119,6 +119,7 @@ impl Objects {
         }
         outcome.stored = Some(self.put("json", &whole).await?);
         outcome.hunks.clear();
+        outcome.open.clear();
         outcome.warnings.clear();
         for parent in [&mut outcome.target, &mut outcome.source] {
             parent.intent = None;

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use umpire_contracts::Side;
 use umpire_syntax::outline::words::{squeezed, terms};
 
-use super::Question;
+use super::question::Question;
 use super::show::{self, Edit};
 
 /// The room for each side's extract, in bytes.

@@ -2,6 +2,7 @@
 
 mod elsewhere;
 mod prompts;
+mod question;
 mod reason;
 mod reply;
 mod show;
@@ -11,14 +12,13 @@ mod view;
 
 use std::sync::Arc;
 
-use bstr::BStr;
-use umpire_contracts::{Cause, Parent, Side, Sides, Tokens};
-use umpire_model::{Account, BudgetError, Cache, Model, ModelError, Prompt, Response};
+use umpire_contracts::{Cause, Tokens};
+use umpire_model::{Cache, Model, Prompt, Response};
 
 pub use prompts::{PromptError, Prompts};
+pub use question::{Decision, Question};
 
 use reply::Flaw;
-use umpire_merge::Hunk;
 use view::View;
 
 /// Puts hunks to the configured models. Clones share their limits and cache.
@@ -28,20 +28,6 @@ pub struct Asker {
     model: Arc<dyn Model>,
     second: Option<Arc<dyn Model>>,
     cache: Option<Arc<dyn Cache>>,
-}
-
-/// One hunk, with what is known about it.
-#[derive(Clone, Copy)]
-pub struct Question<'a> {
-    pub path: &'a BStr,
-    pub hunk: &'a Hunk,
-    /// The three whole files.
-    pub blobs: &'a Sides<Vec<u8>>,
-    pub target: &'a Parent,
-    pub source: &'a Parent,
-    /// The side that once had the other's exact text for this hunk, and went on from it.
-    pub successor: Option<Side>,
-    pub account: &'a Account,
 }
 
 #[derive(Clone, Debug)]
@@ -55,25 +41,6 @@ pub struct Answer {
     pub warnings: Vec<String>,
     /// An option that a model chose, and that only its weak reason kept from being taken.
     pub unsupported: Option<usize>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Decision {
-    /// `option` is an index into [`Hunk::options`], and is never a struck one.
-    Chosen {
-        option: usize,
-        reason: String,
-    },
-    Clash {
-        reason: String,
-    },
-    /// There is no usable answer, so the hunk escalates.
-    Doubt {
-        cause: Cause,
-        detail: String,
-    },
-    /// The question went to the questions file. Go on, so that one pass collects them all.
-    Unanswered,
 }
 
 impl Asker {
@@ -202,19 +169,6 @@ impl Asker {
     }
 }
 
-impl<'a> Question<'a> {
-    /// Every text that is shown whatever it holds.
-    fn texts(self) -> impl Iterator<Item = &'a [u8]> {
-        let hunk = self.hunk;
-        let around = [&hunk.before, &hunk.after];
-        let options = hunk.surviving().map(|(_, option)| &option.text);
-        let code = hunk.sides.each_ref().into_array().into_iter();
-        let code = code.chain(around).chain(options).map(Vec::as_slice);
-        let words = [&self.target.intent, &self.source.intent, &hunk.symbol];
-        code.chain(words.into_iter().flatten().map(String::as_bytes))
-    }
-}
-
 impl Answer {
     /// Takes account of one model's response, and returns what it amounts to.
     fn note(&mut self, decision: Result<Decision, Flaw>, response: Response) -> Decision {
@@ -228,28 +182,5 @@ impl Answer {
             self.unsupported = option;
         }
         decision.unwrap_or_else(|flaw| Decision::doubt(Cause::Uncertain, flaw))
-    }
-}
-
-impl Decision {
-    fn doubt(cause: Cause, detail: impl ToString) -> Decision {
-        Decision::Doubt {
-            cause,
-            detail: detail.to_string(),
-        }
-    }
-
-    fn of_error(error: &ModelError) -> Decision {
-        let cause = match error {
-            ModelError::Deferred => return Decision::Unanswered,
-            ModelError::NotRecorded => Cause::NoModel,
-            ModelError::Budget(BudgetError::Exhausted(_)) => Cause::BudgetExhausted,
-            ModelError::Budget(BudgetError::Unavailable(_)) | ModelError::Unavailable(_) => {
-                Cause::ModelUnavailable
-            }
-            ModelError::TooLarge(_) => Cause::TooLarge,
-            ModelError::Unusable(_) => Cause::Uncertain,
-        };
-        Decision::doubt(cause, error)
     }
 }

@@ -9,7 +9,8 @@ use regex::Regex;
 use umpire_contracts::Side;
 use umpire_model::Prompt;
 
-use super::{Question, show};
+use super::question::Question;
+use super::show;
 
 const FEWEST_WORDS: usize = 5;
 /// In characters.

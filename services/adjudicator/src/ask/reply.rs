@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use umpire_contracts::Label;
 use umpire_model::Prompt;
 
+use super::question::{Decision, Question};
 use super::reason::{self, Weakness};
-use super::{Decision, Question};
 use umpire_merge::Hunk;
 
 /// The choice that goes with a clash.

@@ -3,11 +3,11 @@ use std::sync::Mutex;
 use async_trait::async_trait;
 use proptest::prelude::*;
 use serde_json::json;
-use umpire_contracts::Label;
-use umpire_model::MemoryCache;
+use umpire_contracts::{Label, Parent, Sides};
+use umpire_model::{Account, MemoryCache};
 
 use super::*;
-use umpire_merge::Resolution;
+use umpire_merge::{Hunk, Resolution};
 
 const SYSTEM: &str = "Choose the first option that keeps the effect of both sides and is valid.";
 const TEMPLATE: &str = "{{ path }}\n{% for it in sides %}\n{{ it.intent }}\n<it-{{ fence }}>\n{{ it.diff }}\n\

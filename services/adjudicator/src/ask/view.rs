@@ -4,7 +4,8 @@ use minijinja::{Value, context};
 use sha2::{Digest, Sha256};
 use umpire_contracts::{Side, Sides};
 
-use super::{Question, elsewhere, reply, show};
+use super::question::Question;
+use super::{elsewhere, reply, show};
 use umpire_merge::Resolution;
 
 /// The most characters of a path, a symbol or an intent.

@@ -162,6 +162,10 @@ impl Expected {
             )];
         }
         let mut lines = Vec::new();
+        // Version 0.1.0 recorded no hunk of a merge in which any file could not be judged.
+        if self.cause.is_some() && self.hunks.as_ref().is_some_and(Vec::is_empty) {
+            return lines;
+        }
         if let (Some(expected), Some(found)) = (&self.hunks, &found.hunks) {
             let pairs = expected
                 .iter()

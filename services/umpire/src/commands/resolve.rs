@@ -76,6 +76,11 @@ impl Args {
         to_apply.map(stopped::check_unedited).transpose()?;
 
         let mut outcome = self.judge(&config, &repository, &merge).await?;
+        if let Verdict::Escalation { escalation } = &outcome.verdict
+            && escalation.cause == Cause::WorkerFailed
+        {
+            anyhow::bail!("{}", output::one_line(&escalation.detail));
+        }
         if let (Some(tests), Some(commit)) = (&tests, candidate(&outcome))
             && let Some(failure) = test(tests, &repository, &commit).await?
         {

@@ -6,8 +6,9 @@ use umpire_contracts::{Cause, ConflictEvent, Side, VERSION};
 use umpire_git::ObjectId;
 use umpire_model::{Account, Budget, WhenExhausted};
 
+use crate::request::Request;
+use crate::settings::JudgeConfig;
 use crate::stop::Stop;
-use crate::{JudgeConfig, Request};
 
 /// Why the event is malformed, in words that quote none of its content.
 pub(crate) fn check(event: &ConflictEvent) -> Result<(), String> {
@@ -68,17 +69,25 @@ pub(crate) fn skip(event: &ConflictEvent) -> Option<&'static str> {
 /// Stops a merge request that would otherwise go round for ever.
 pub(crate) fn no_loop(request: Request, config: &JudgeConfig) -> Result<(), Stop> {
     if request.failed_before {
-        let detail = "an earlier candidate for this same source failed its tests";
+        let detail = "an earlier candidate for these same two commits failed its tests";
         return Err(Stop::new(Cause::TestsFailed, detail));
     }
     if request.earlier_candidates >= config.max_candidates {
         let detail = format!(
-            "the merge request has had {} candidates, and judge.max_candidates = {}",
+            "{} candidates for this source have failed their tests, and judge.max_candidates = {}",
             request.earlier_candidates, config.max_candidates
         );
         return Err(Stop::new(Cause::TooManyCandidates, detail));
     }
     Ok(())
+}
+
+/// Who pays for the model.
+pub(crate) fn account(event: &ConflictEvent) -> Account {
+    Account {
+        convoy: event.convoy.clone(),
+        agent: event.source.agent.clone(),
+    }
 }
 
 pub(crate) async fn solvent(budget: &dyn Budget, account: &Account) -> Result<(), Stop> {

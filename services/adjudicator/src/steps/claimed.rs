@@ -11,7 +11,7 @@ use crate::trees::{ChangeKind, Finding, TreeError, Trees, Version};
 
 /// The first collision of paths that the candidate has and neither parent had. `layout` is the
 /// `[claims]` of the target commit's `.umpire.toml`.
-pub(crate) fn check(
+pub(super) fn check(
     trees: &dyn Trees,
     layout: Option<&Layout>,
 ) -> Result<Option<Finding>, TreeError> {

@@ -8,10 +8,10 @@ use bstr::{BStr, ByteSlice};
 use itertools::Itertools;
 use umpire_contracts::{Side, Sides};
 
-use super::Merging;
+use crate::view::View;
 
 /// The one side whose earlier commits held the other's exact text for this hunk.
-pub(crate) fn successor(merge: &dyn Merging, path: &BStr, hunk: &Sides<Vec<u8>>) -> Option<Side> {
+pub(super) fn successor(view: &dyn View, path: &BStr, hunk: &Sides<Vec<u8>>) -> Option<Side> {
     let held_others = |&side: &Side| {
         let others = &hunk[side.other()];
         // An unfinished edit would still show the base's text, as would a file with no edit at all.
@@ -21,7 +21,7 @@ pub(crate) fn successor(merge: &dyn Merging, path: &BStr, hunk: &Sides<Vec<u8>>)
         };
         !has_lines(&hunk.base, others)
             && !has_lines(&hunk[side], others)
-            && merge.ever_held(side, path, &is_others)
+            && view.ever_held(side, path, &is_others)
     };
     Side::BOTH
         .into_iter()

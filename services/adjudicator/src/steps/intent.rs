@@ -4,15 +4,15 @@ use bstr::BStr;
 use itertools::Itertools;
 use umpire_contracts::{Parent, Side};
 
-use super::Merging;
+use crate::view::View;
 
 /// The most characters taken from one commit's subject.
 const SUBJECT_CHARS: usize = 100;
 
 /// The side as the event gave it, with its commits' subjects if the event states no intent.
-pub(crate) fn filled_in(stated: &Parent, side: Side, merge: &dyn Merging, path: &BStr) -> Parent {
+pub(super) fn filled_in(stated: &Parent, side: Side, view: &dyn View, path: &BStr) -> Parent {
     let from_commits = || {
-        let subjects = merge.subjects(side, path);
+        let subjects = view.subjects(side, path);
         let subjects = (subjects.iter().unique())
             .filter(|subject| umpire_gate::sensitive(subject.as_bytes()).is_none())
             .map(|subject| subject.chars().take(SUBJECT_CHARS).collect::<String>())

@@ -8,6 +8,8 @@ use bstr::{BStr, ByteSlice};
 use globset::GlobBuilder;
 
 use crate::stop::Stop;
+use crate::trees::Version;
+use crate::view::View;
 
 #[derive(Default)]
 pub(super) struct Marks {
@@ -15,11 +17,17 @@ pub(super) struct Marks {
     pub(super) generated: bool,
 }
 
-/// How one commit marks a file. `read` gives a file of that commit.
-pub(super) fn marks(
-    path: &BStr,
-    read: impl Fn(&[u8]) -> Result<Option<Vec<u8>>, Stop>,
-) -> Result<Marks, Stop> {
+/// What either side's attributes say against the file.
+pub(super) fn marks(view: &dyn View, path: &BStr) -> Result<Marks, Stop> {
+    let target = marks_in(view, Version::Target, path)?;
+    let source = marks_in(view, Version::Source, path)?;
+    Ok(Marks {
+        binary: target.binary || source.binary,
+        generated: target.generated || source.generated,
+    })
+}
+
+fn marks_in(view: &dyn View, version: Version, path: &BStr) -> Result<Marks, Stop> {
     let mut marks = Marks::default();
     // The last word wins, and a deeper folder speaks later.
     for start in [0]
@@ -27,7 +35,8 @@ pub(super) fn marks(
         .chain(path.find_iter("/").map(|slash| slash + 1))
     {
         let (folder, rest) = path.split_at(start);
-        let text = read(&[folder, b".gitattributes"].concat())?.unwrap_or_default();
+        let file = [folder, b".gitattributes"].concat();
+        let text = view.read(version, file.as_bstr())?.unwrap_or_default();
         let (text, _, _) = encoding_rs::UTF_8.decode(&text);
         for (pattern, words) in text.lines().filter_map(split_pattern) {
             for word in words.split_whitespace() {

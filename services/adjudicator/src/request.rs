@@ -1,0 +1,48 @@
+//! What a caller says beside the event.
+
+use umpire_git::{ObjectId, Repository};
+
+/// Finds the repository behind an event's name. It may block.
+pub trait Repositories: Send + Sync {
+    /// The repository, having fetched `commits` if it is a mirror; or why there is none.
+    fn open(&self, name: &str, commits: &[ObjectId; 2]) -> Result<Repository, String>;
+}
+
+/// One repository, whatever an event calls it.
+impl Repositories for Repository {
+    fn open(&self, _name: &str, _commits: &[ObjectId; 2]) -> Result<Repository, String> {
+        Ok(self.clone())
+    }
+}
+
+/// For a caller whose events all carry their files.
+#[derive(Clone, Copy, Debug)]
+pub struct NoRepositories;
+
+impl Repositories for NoRepositories {
+    fn open(&self, name: &str, _commits: &[ObjectId; 2]) -> Result<Repository, String> {
+        Err(format!("no repository is named {name:?}"))
+    }
+}
+
+/// What the caller knows about an event, and wants back.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Request {
+    /// How many candidates for this source have failed their tests.
+    pub earlier_candidates: usize,
+    /// One of them was for these same two commits.
+    pub failed_before: bool,
+    pub delivery: Delivery,
+    /// The source is one commit, as in a cherry-pick, so the base is its parent.
+    pub picked: bool,
+}
+
+/// How a candidate commit reaches the caller.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Delivery {
+    /// In the outcome, as a bundle.
+    #[default]
+    Bundle,
+    /// As loose objects in the repository.
+    Objects,
+}

@@ -1,0 +1,92 @@
+//! Steps 4 to 6, which cost nothing: each hunk's options, the vetoes, and what rules decide.
+//!
+//! A file's syntax takes many times its size in memory, so it is let go before the next is read.
+
+use itertools::Itertools;
+use umpire_contracts::DecidedBy;
+
+use super::hunks::{self, Conflicted};
+use super::precedents;
+use crate::docket::{Decided, Docket, File, Obstacle};
+use crate::parallel;
+use crate::settings::{Confirm, Settings};
+use crate::stop::Stop;
+use crate::view::View;
+use umpire_merge::{ConflictedFile, Examined, Hunk};
+
+/// A file with a longer version is examined while no other is.
+const SHARED_BYTES: usize = 256 << 10;
+
+pub(crate) fn decide(view: &dyn View, settings: &Settings) -> Result<Docket, Stop> {
+    let Conflicted {
+        files,
+        mut obstacles,
+    } = hunks::gather(view, &settings.limits)?;
+    let is_small = |file: &ConflictedFile| {
+        (file.blobs.each_ref().into_array().iter()).all(|blob| blob.len() <= SHARED_BYTES)
+    };
+    let work = |file: &ConflictedFile| match in_file(file, view, settings) {
+        Err(stop) if !stop.is_about_one_file() => Err(stop),
+        done => Ok(done),
+    };
+    let mut decided = Vec::new();
+    for batch in files.chunk_by(|one, next| is_small(one) && is_small(next)) {
+        for (file, done) in batch.iter().zip(parallel::try_map(batch, work)?) {
+            decided.extend(Obstacle::note(&mut obstacles, &file.path, done)?);
+        }
+    }
+    Ok(Docket {
+        files: decided,
+        obstacles,
+    })
+}
+
+/// Puts together the files whose last hunks were decided after the free steps.
+pub(crate) fn compose(
+    view: &dyn View,
+    docket: &mut Docket,
+    settings: &Settings,
+) -> Result<(), Stop> {
+    for file in docket.files.iter_mut().filter(|it| it.is_ready()) {
+        let conflicted = hunks::file(view, file.path.as_ref())?;
+        file.compose(&examine(&conflicted, settings)?);
+    }
+    Ok(())
+}
+
+fn in_file(file: &ConflictedFile, view: &dyn View, settings: &Settings) -> Result<File, Stop> {
+    let examined = examine(file, settings)?;
+    for hunk in &examined.hunks {
+        for side in hunk.sides.each_ref().into_array() {
+            Stop::unless_fit_to_show(&file.path, &[&hunk.before[..], side, &hunk.after].concat())?;
+        }
+    }
+    let mut decided = File::new(file.path.clone(), &examined);
+    for (index, hunk) in examined.hunks.iter().enumerate() {
+        let by_precedent = || {
+            let precedents = (settings.judge.precedents).then(|| &view.policy().precedents);
+            precedents::follow(precedents?, &file.path, hunk)
+        };
+        if let Some(decision) = by_syntax(hunk, settings.judge.confirm).or_else(by_precedent) {
+            decided.decide(index, decision);
+        }
+    }
+    decided.compose(&examined);
+    Ok(decided)
+}
+
+fn examine(file: &ConflictedFile, settings: &Settings) -> Result<Examined, Stop> {
+    let examined = umpire_merge::examine(file, settings.limits.syntax());
+    examined.map_err(|error| Stop::from(error).about(&file.path))
+}
+
+fn by_syntax(hunk: &Hunk, confirm: Confirm) -> Option<Decided> {
+    if hunk.surviving().next().is_none() {
+        let vetoes = hunk.options.iter().filter_map(|it| it.veto.as_deref());
+        let reason = format!("no option is safe: {}", vetoes.unique().take(2).join("; "));
+        return Some(Decided::free(None, DecidedBy::Veto, reason));
+    }
+    let ruling = hunk.ruling.clone().filter(|_| confirm == Confirm::Never)?;
+    let option = Some(ruling.option);
+    Some(Decided::free(option, DecidedBy::Rule, ruling.reason))
+}

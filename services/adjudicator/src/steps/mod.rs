@@ -1,0 +1,15 @@
+//! The steps from an event to its verdict, in order. The gate is step 2, and is passed by making
+//! the view that the rest work on.
+
+pub(crate) mod admit;
+mod attributes;
+pub(crate) mod checks;
+mod claimed;
+pub(crate) mod free;
+mod generated;
+pub(crate) mod hunks;
+mod intent;
+mod lineage;
+pub(crate) mod model;
+pub(crate) mod precedents;
+pub(crate) mod propose;

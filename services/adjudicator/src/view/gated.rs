@@ -1,0 +1,85 @@
+//! Step 2, the path gate, and all that the later steps can ask of a merge that has passed it.
+
+use bstr::{BStr, BString};
+use umpire_contracts::{Candidate, Cause, Side, Sides};
+use umpire_gate::Gate;
+use umpire_git::{Edit, OtherConflict};
+
+use crate::policy::Policy;
+use crate::stop::Stop;
+use crate::trees::{Change, TreeError, Version};
+use umpire_merge::Segment;
+
+/// A merge that has passed the path gate. It never gives a gated file's content.
+pub(crate) trait View: Send + Sync {
+    /// That of the target commit, if there is one.
+    fn policy(&self) -> &Policy;
+
+    fn conflicts(&self) -> &Conflicts;
+
+    /// The sizes of a text conflict's versions, with none of them read.
+    fn sizes(&self, path: &BStr) -> Result<Sides<u64>, Stop>;
+
+    /// A text conflict's versions, wherever a rename left them. An absent base is empty.
+    fn versions(&self, path: &BStr) -> Result<Sides<Vec<u8>>, Stop>;
+
+    /// What the merge by lines made of them. Nothing if markers cannot be told from the content.
+    fn segments(&self, path: &BStr, versions: Sides<&[u8]>) -> Result<Option<Vec<Segment>>, Stop>;
+
+    /// Whether a text conflict is two different files that met under one name.
+    fn is_collision(&self, _path: &BStr) -> Result<bool, Stop> {
+        Ok(false)
+    }
+
+    /// The files whose lines were merged, since each side gave them content of its own.
+    fn blended(&self) -> Result<Vec<BString>, Stop>;
+
+    /// What a side changed since the base, with renames paired, and without gated paths.
+    fn changes(&self, side: Side) -> Result<&[Change], Stop>;
+
+    /// Nothing if the file is absent, gated, too large or not a regular file.
+    fn read(&self, version: Version, path: &BStr) -> Result<Option<Vec<u8>>, TreeError>;
+
+    /// The names directly in a folder (`""` is the root); none if there is no such folder.
+    fn list(&self, version: Version, folder: &BStr) -> Result<Vec<BString>, TreeError>;
+
+    fn paths(&self, version: Version) -> Result<Vec<BString>, TreeError>;
+
+    /// The subjects of a side's last few commits to a file.
+    fn subjects(&self, _side: Side, _path: &BStr) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether `test` holds for the file as one of a side's last commits left it, and not for the base's.
+    fn ever_held(&self, _side: Side, _path: &BStr, _test: &dyn Fn(&[u8]) -> bool) -> bool {
+        false
+    }
+
+    /// The same merge, with these edits to [`Version::Merged`].
+    fn edited(&self, edits: Vec<Edit>) -> Result<Box<dyn View>, Stop>;
+
+    /// Hands [`Version::Merged`] to the caller.
+    fn propose(&self, resolved_by: Option<&str>) -> Result<Candidate, Stop>;
+}
+
+/// What the merge by lines could not finish.
+#[derive(Default)]
+pub(crate) struct Conflicts {
+    /// Text against text.
+    pub(crate) texts: Vec<BString>,
+    pub(crate) others: Vec<OtherConflict>,
+}
+
+pub(super) fn pass_gate(
+    gate: &Gate,
+    paths: impl IntoIterator<Item = impl AsRef<[u8]>>,
+) -> Result<(), Stop> {
+    match &gate.protected(paths)[..] {
+        [] => Ok(()),
+        protected => Err(gated(protected)),
+    }
+}
+
+pub(super) fn gated(paths: &[BString]) -> Stop {
+    Stop::at(Cause::PathGated, paths, "protected, so nothing was read")
+}

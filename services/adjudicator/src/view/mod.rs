@@ -1,0 +1,9 @@
+//! One gated view of a merge, whether of two commits or of the files in an event.
+
+mod gated;
+mod inline;
+mod repository;
+
+pub(crate) use gated::View;
+pub(crate) use inline::{InlineView, UNCHECKED};
+pub(crate) use repository::RepositoryView;

@@ -1,0 +1,307 @@
+//! The merge of two commits.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use bstr::{BStr, BString};
+use once_cell::sync::OnceCell;
+use umpire_contracts::{Bundle, Candidate, Side, Sides};
+use umpire_gate::{Gate, Pass};
+use umpire_git::{CANDIDATE_REF, Edit, ObjectId, Renames, Repository, Scratch};
+
+use super::gated::{Conflicts, View, gated, pass_gate};
+use crate::parallel;
+use crate::policy::Policy;
+use crate::request::{Delivery, Request};
+use crate::settings::Settings;
+use crate::stop::Stop;
+use crate::trees::{Change, ChangeKind, TreeError, Version};
+use umpire_merge::Segment;
+
+const MOST_SUBJECTS: usize = 3;
+const MOST_VERSIONS: usize = 20;
+
+pub(crate) struct RepositoryView {
+    merge: Arc<Merge>,
+    /// The tree of [`Version::Merged`].
+    merged: ObjectId,
+}
+
+struct Merge {
+    scratch: Scratch,
+    gate: Gate,
+    policy: Policy,
+    commits: Sides<ObjectId>,
+    /// Git's merged tree, markers and all.
+    marked: ObjectId,
+    conflicts: Conflicts,
+    /// Of each text conflict. Only the base can be absent.
+    blobs: HashMap<BString, Sides<Option<ObjectId>>>,
+    /// By [`Side`], with renames as deletions and additions. A merge that escalates seldom needs
+    /// the target's, or either's renames.
+    plain: [OnceCell<Vec<umpire_git::Change>>; 2],
+    paired: [OnceCell<Vec<Change>>; 2],
+    file_bytes: u64,
+    delivery: Delivery,
+}
+
+impl RepositoryView {
+    pub(crate) fn open(
+        repository: &Repository,
+        [target, source]: [ObjectId; 2],
+        gate: &Gate,
+        settings: &Settings,
+        request: Request,
+    ) -> Result<RepositoryView, Stop> {
+        let scratch = Scratch::new(repository, &settings.workplace())?;
+        let (bases, rules) = parallel::join(
+            || match request.picked {
+                true => scratch.first_parent(&source).map(|parent| vec![parent]),
+                false => scratch.merge_bases(&target, &source),
+            },
+            || {
+                let policy = Policy::at(&scratch, &target)?;
+                Ok::<_, Stop>((policy.tighten(gate)?, policy))
+            },
+        );
+        let (bases, (gate, policy)) = (bases?, rules?);
+
+        let (mut base, mut by_source) = (target.clone(), Vec::new());
+        for ancestor in bases.iter().rev() {
+            by_source = scratch.diff(ancestor, &source, Renames::Ignore)?;
+            pass_gate(&gate, by_source.iter().map(|change| &change.path))?;
+            base = ancestor.clone();
+        }
+        let merge = match bases.len() {
+            1 => scratch.merge_from(&base, &target, &source)?,
+            _ => scratch.merge(&target, &source)?,
+        };
+        // A rename on the target can carry the source's change to a path that it never touched.
+        let landed = scratch.diff(&target, &merge.tree, Renames::Ignore)?;
+        let landed = landed.iter().map(|change| &change.path);
+        pass_gate(&gate, landed.chain(merge.conflicted()))?;
+        Stop::past_limit("files", merge.texts.len(), settings.limits.files)?;
+
+        let conflicts = Conflicts {
+            texts: merge.texts.iter().map(|text| text.path.clone()).collect(),
+            others: merge.others,
+        };
+        let blobs = merge.texts.into_iter().map(|text| (text.path, text.blobs));
+        Ok(RepositoryView {
+            merged: merge.tree.clone(),
+            merge: Arc::new(Merge {
+                scratch,
+                gate,
+                policy,
+                commits: Sides {
+                    base,
+                    target,
+                    source,
+                },
+                marked: merge.tree,
+                conflicts,
+                blobs: blobs.collect(),
+                plain: [OnceCell::new(), by_source.into()],
+                paired: Default::default(),
+                file_bytes: settings.limits.file_bytes,
+                delivery: request.delivery,
+            }),
+        })
+    }
+
+    /// A file as another commit has it, behind the same gate and limit.
+    pub(crate) fn read_at(&self, commit: &ObjectId, path: &BStr) -> Result<Option<Vec<u8>>, Stop> {
+        let Merge { scratch, .. } = &*self.merge;
+        Ok(scratch.read(commit, self.merge.pass(path)?, self.merge.file_bytes)?)
+    }
+
+    fn root(&self, version: Version) -> &ObjectId {
+        match version {
+            Version::Base => &self.merge.commits.base,
+            Version::Target => &self.merge.commits.target,
+            Version::Source => &self.merge.commits.source,
+            Version::Merged => &self.merged,
+        }
+    }
+}
+
+impl Merge {
+    fn pass<'a>(&self, path: &'a BStr) -> Result<Pass<'a>, Stop> {
+        self.gate.pass(path).ok_or_else(|| gated(&[path.into()]))
+    }
+
+    fn read(&self, root: &ObjectId, path: &[u8]) -> umpire_git::Result<Option<Vec<u8>>> {
+        let Some(pass) = self.gate.pass(path) else {
+            return Ok(None);
+        };
+        match self.scratch.read(root, pass, self.file_bytes) {
+            Err(umpire_git::Error::TooLarge { .. }) => Ok(None),
+            read => read,
+        }
+    }
+
+    /// What `read` gives for each of a text conflict's blobs.
+    fn each_blob<T: Default>(
+        &self,
+        path: &BStr,
+        read: impl Fn(&ObjectId) -> umpire_git::Result<T>,
+    ) -> Result<Sides<T>, Stop> {
+        let blobs = self.blobs.get(path).cloned().unwrap_or_default();
+        let read = blobs.try_map(|id| id.map_or_else(|| Ok(T::default()), |id| read(&id)));
+        read.map_err(|error| Stop::from(error).about(path))
+    }
+
+    /// A side's own commits to a file. They are only a help to the model, so it can do without.
+    fn last_commits(&self, side: Side, path: &BStr, most: usize) -> Vec<(ObjectId, String)> {
+        let not = [&self.commits.base, &self.commits[side.other()]];
+        let commits = (self.scratch).commits_to(&self.commits[side], not, path, most);
+        commits.unwrap_or_default()
+    }
+
+    fn plain(&self, side: Side) -> umpire_git::Result<&Vec<umpire_git::Change>> {
+        self.plain[side as usize].get_or_try_init(|| {
+            (self.scratch).diff(&self.commits.base, &self.commits[side], Renames::Ignore)
+        })
+    }
+
+    /// A side's changes with its renames paired, which git is asked to do only if there can be any.
+    fn pair(&self, side: Side) -> Result<Vec<Change>, Stop> {
+        let changes = self.plain(side)?.iter().cloned();
+        let (gated, mut open): (Vec<_>, Vec<_>) =
+            changes.partition(|change| self.gate.protects(&change.path));
+        if open.iter().any(|change| change.old.is_none())
+            && open.iter().any(|change| change.new.is_none())
+        {
+            // Git would give up at a blob that a partial clone lacks.
+            open.retain(|change| match (&change.old, &change.new) {
+                (Some(only), None) | (None, Some(only)) => {
+                    only.mode.is_file() && !self.scratch.has(&only.id)
+                }
+                _ => false,
+            });
+            let unread = gated.iter().chain(&open).map(|change| change.path.clone());
+            let unread: Vec<BString> = unread.collect();
+            let renames = Renames::DetectExcept(&unread);
+            open.extend((self.scratch).diff(&self.commits.base, &self.commits[side], renames)?);
+        }
+        let changes = open.into_iter().map(|change| Change {
+            kind: ChangeKind::between(change.old.is_some(), change.new.is_some()),
+            path: change.path,
+            old_path: change.old_path,
+        });
+        Ok(changes.collect())
+    }
+}
+
+impl View for RepositoryView {
+    fn policy(&self) -> &Policy {
+        &self.merge.policy
+    }
+
+    fn conflicts(&self) -> &Conflicts {
+        &self.merge.conflicts
+    }
+
+    fn sizes(&self, path: &BStr) -> Result<Sides<u64>, Stop> {
+        self.merge.each_blob(path, |id| self.merge.scratch.size(id))
+    }
+
+    fn versions(&self, path: &BStr) -> Result<Sides<Vec<u8>>, Stop> {
+        let (merge, pass) = (&self.merge, self.merge.pass(path)?);
+        merge.each_blob(path, |id| merge.scratch.blob(id, pass, merge.file_bytes))
+    }
+
+    fn segments(&self, path: &BStr, versions: Sides<&[u8]>) -> Result<Option<Vec<Segment>>, Stop> {
+        let merge = &self.merge;
+        // Its size follows from the three that were let through.
+        let marked = (merge.scratch).read(&merge.marked, merge.pass(path)?, u64::MAX);
+        let marked = marked.map_err(|error| Stop::from(error).about(path))?;
+        Ok(marked.and_then(|marked| umpire_git::segments(&marked, versions)))
+    }
+
+    /// Git reports them as one file that both sides added.
+    fn is_collision(&self, path: &BStr) -> Result<bool, Stop> {
+        if (self.merge.blobs.get(path)).is_none_or(|blobs| blobs.base.is_some()) {
+            return Ok(false);
+        }
+        let (target, source) =
+            parallel::join(|| self.changes(Side::Target), || self.changes(Side::Source));
+        let mut changes = target?.iter().chain(source?);
+        Ok(changes.any(|change| change.path == path && change.old_path.is_some()))
+    }
+
+    fn blended(&self) -> Result<Vec<BString>, Stop> {
+        let by_source: HashMap<_, _> = (self.merge.plain(Side::Source)?.iter())
+            .filter_map(|change| Some((&change.path, &change.new.as_ref()?.id)))
+            .collect();
+        let blended = self.merge.plain(Side::Target)?.iter().filter(|change| {
+            let sides = change.new.as_ref().zip(by_source.get(&change.path));
+            sides.is_some_and(|(target, &source)| {
+                let is_new = |id| change.old.as_ref().is_none_or(|base| base.id != id);
+                target.id != *source && is_new(target.id.clone()) && is_new(source.clone())
+            })
+        });
+        let paths = blended.map(|change| change.path.clone());
+        Ok(paths
+            .filter(|path| !self.merge.blobs.contains_key(path))
+            .collect())
+    }
+
+    fn changes(&self, side: Side) -> Result<&[Change], Stop> {
+        let paired = self.merge.paired[side as usize].get_or_try_init(|| self.merge.pair(side));
+        Ok(paired?)
+    }
+
+    fn read(&self, version: Version, path: &BStr) -> Result<Option<Vec<u8>>, TreeError> {
+        Ok(self.merge.read(self.root(version), path)?)
+    }
+
+    fn list(&self, version: Version, folder: &BStr) -> Result<Vec<BString>, TreeError> {
+        Ok(self.merge.scratch.list(self.root(version), folder)?)
+    }
+
+    fn paths(&self, version: Version) -> Result<Vec<BString>, TreeError> {
+        Ok(self.merge.scratch.paths(self.root(version))?)
+    }
+
+    fn subjects(&self, side: Side, path: &BStr) -> Vec<String> {
+        let commits = self.merge.last_commits(side, path, MOST_SUBJECTS);
+        commits.into_iter().map(|(_, subject)| subject).collect()
+    }
+
+    fn ever_held(&self, side: Side, path: &BStr, test: &dyn Fn(&[u8]) -> bool) -> bool {
+        let merge = &self.merge;
+        let holds = |commit| matches!(merge.read(commit, path), Ok(Some(text)) if test(&text));
+        let commits = merge.last_commits(side, path, MOST_VERSIONS);
+        commits.iter().any(|(commit, _)| holds(commit)) && !holds(&merge.commits.base)
+    }
+
+    fn edited(&self, edits: Vec<Edit>) -> Result<Box<dyn View>, Stop> {
+        Ok(Box::new(RepositoryView {
+            merge: self.merge.clone(),
+            merged: self.merge.scratch.edited(&self.merged, &edits)?,
+        }))
+    }
+
+    fn propose(&self, resolved_by: Option<&str>) -> Result<Candidate, Stop> {
+        let (scratch, commits) = (&self.merge.scratch, &self.merge.commits);
+        let made =
+            scratch.commit_tree(&self.merged, &commits.target, &commits.source, resolved_by)?;
+        let bundle = match self.merge.delivery {
+            Delivery::Bundle => Some(Bundle {
+                reference: CANDIDATE_REF.to_owned(),
+                base64: Some(BASE64_STANDARD.encode(scratch.bundle(&made)?)),
+                stored: None,
+            }),
+            Delivery::Objects => scratch.hand_over(&made).map(|()| None)?,
+        };
+        Ok(Candidate {
+            tree: Some(made.tree.to_string()),
+            commit: Some(made.commit.to_string()),
+            parent: Some(made.parent.to_string()),
+            bundle,
+            ..Candidate::default()
+        })
+    }
+}
