@@ -6,4 +6,4 @@ mod secrets;
 
 pub use config::{GateConfig, POLICY_FILE};
 pub use paths::{BadPattern, Gate, Pass};
-pub use secrets::{marked_never_surface, sensitive};
+pub use secrets::{Secret, find_secret, marked_never_surface, or_withheld, sensitive};

@@ -10,7 +10,7 @@ use umpire_contracts::VERSION;
 use umpire_contracts::ledger::{Row, Settle, Settled};
 use umpire_ledger::identity;
 
-use crate::{Bucket, Bus, Change, Key, Refusal, Result, Store, Verdicts, WhenFull};
+use crate::{Bucket, Bus, Change, Error, Key, Refusal, Result, Store, Verdicts, WhenFull};
 
 #[derive(Clone)]
 pub struct Ledger {
@@ -46,6 +46,7 @@ impl Bus {
 impl Ledger {
     /// Adds a row, and says whether it was new.
     pub async fn add(&self, row: Row) -> Result<bool> {
+        umpire_ledger::admit(&row).map_err(|invalid| Error::Invalid(invalid.0))?;
         let key = Key::new(["added", &identity(&row)]);
         let is_new = self.entries.get(&key).await?.is_none();
         let written = Written {

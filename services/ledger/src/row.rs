@@ -23,18 +23,7 @@ pub fn validate(row: &Row) -> Result<(), Invalid> {
         let v = row.v;
         return Err(Invalid(format!("`v` is {v}: a later release wrote it")));
     }
-    let cells = [
-        ("date", &row.date),
-        ("a", &row.a),
-        ("b", &row.b),
-        ("tier", &row.tier),
-        ("case", &row.case),
-        ("chose", &row.chose),
-        ("why", &row.why),
-        ("by", &row.by),
-        ("met_in", &row.met_in),
-    ];
-    for (name, text) in cells {
+    for (name, text) in cells(row) {
         if text.trim().is_empty() {
             return Err(Invalid(format!("`{name}` is empty; no cell is optional")));
         }
@@ -43,6 +32,18 @@ pub fn validate(row: &Row) -> Result<(), Invalid> {
         }
     }
     Ok(())
+}
+
+/// Whether a row may be added. A row stays for good, so none may hold a secret.
+pub fn admit(row: &Row) -> Result<(), Invalid> {
+    validate(row)?;
+    let mut found = (cells(row).into_iter())
+        .filter_map(|(name, text)| Some((name, umpire_gate::sensitive(text.as_bytes())?)));
+    found.next().map_or(Ok(()), |(name, what)| {
+        Err(Invalid(format!(
+            "`{name}` holds {what}, and a row is kept for good; word it without that"
+        )))
+    })
 }
 
 /// The same for a row that is sent or imported again, on whatever day.
@@ -67,6 +68,20 @@ pub fn read_lines(text: &str) -> Result<Vec<Row>, Invalid> {
     lines
         .map(|(line, number)| read(line).map_err(|why| Invalid(format!("line {number}: {why}"))))
         .collect()
+}
+
+fn cells(row: &Row) -> [(&'static str, &String); 9] {
+    [
+        ("date", &row.date),
+        ("a", &row.a),
+        ("b", &row.b),
+        ("tier", &row.tier),
+        ("case", &row.case),
+        ("chose", &row.chose),
+        ("why", &row.why),
+        ("by", &row.by),
+        ("met_in", &row.met_in),
+    ]
 }
 
 /// Cells are the same whatever their spacing. Letter case counts, as it does in paths and names.

@@ -5,7 +5,7 @@ use umpire_contracts::ledger::Settle;
 use umpire_contracts::{Escalation, HunkReport, Label, Outcome, VERSION, Verdict};
 
 use crate::row::way;
-use crate::{Invalid, NEW_TEXT, Row, Situation, tier, validate};
+use crate::{Invalid, NEW_TEXT, Row, Situation, admit, tier};
 
 /// What a request calls text that is none of the options.
 pub const OTHER: &str = "other";
@@ -53,7 +53,7 @@ pub fn settle(outcome: &Outcome, request: &Settle, date: &str) -> Result<Vec<Row
         let (situation, cause) = whole(escalation);
         rows.push(row(situation, cause, chose.to_owned()));
     }
-    rows.iter().try_for_each(validate)?;
+    rows.iter().try_for_each(admit)?;
     Ok(rows)
 }
 

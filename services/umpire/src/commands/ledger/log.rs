@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use umpire_jetstream::Ledger;
-use umpire_ledger::{Row, identity, read_lines, validate};
+use umpire_ledger::{Row, admit, identity, read_lines};
 use umpire_text::text_file;
 
 use crate::config::Config;
@@ -65,7 +65,7 @@ impl Log {
     pub(super) async fn add(&self, mut rows: Vec<Row>) -> anyhow::Result<usize> {
         for row in &mut rows {
             row.repo = row.repo.take().or_else(|| self.repo.clone());
-            validate(row)?;
+            admit(row)?;
         }
         match &self.place {
             Place::File(path) => {
