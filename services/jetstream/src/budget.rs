@@ -1,18 +1,19 @@
 //! Token counts and limits that all workers share.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
-use umpire_model::{Account, Budget, BudgetConfig, BudgetError, Meter};
+use umpire_model::{Account, Budget, BudgetConfig, BudgetError, Lease, Meter};
 
+use crate::tally::{CHANGES_REMEMBERED, Tally};
 use crate::{Bucket, Bus, Edit, Error, Key, Result, Store, WhenFull};
 
 /// A count outlives verdicts, since forgetting it hands its tokens out again.
 const KEPT_AT_LEAST: Duration = Duration::from_secs(90 * 24 * 3600);
-const CHANGES_REMEMBERED: usize = 32;
+const TERMS: &str = "workers";
 
 /// A reservation is added to the count at once, so a worker that dies leaves it spent.
 pub struct SharedBudget {
@@ -30,16 +31,10 @@ pub struct Reading {
     pub used: u64,
     /// The limit was set with [`SharedBudget::set_limit`], and the configuration's is ignored.
     pub overridden: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Tally {
-    /// As the last writer saw it.
-    meter: Meter,
-    used: u64,
-    changes: u64,
-    /// The ids of the last changes, by which a writer whose acknowledgement was lost knows its own.
-    recent: VecDeque<u64>,
+    /// The part of `used` that calls in flight have reserved, most of which will come back.
+    pub in_flight: u64,
+    /// What is left is too little for a call of the size that was last asked for.
+    pub is_blocked: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,43 +61,56 @@ impl Bus {
             limits,
         })
     }
+
+    /// The budget as it binds the workers: under the settings that one of them last announced, or
+    /// under `otherwise` if none has.
+    pub async fn workers_budget(&self, otherwise: BudgetConfig) -> Result<SharedBudget> {
+        let announced = self.budget_terms().await?.get(&Key::new([TERMS])).await?;
+        self.budget(announced.map_or(otherwise, |entry| entry.value))
+            .await
+    }
+
+    pub async fn announce_budget(&self, config: &BudgetConfig) -> Result<()> {
+        self.budget_terms()
+            .await?
+            .put(&Key::new([TERMS]), config)
+            .await
+    }
+
+    async fn budget_terms(&self) -> Result<Store<BudgetConfig>> {
+        let bucket = Bucket {
+            max_age: Duration::ZERO,
+            max_bytes: 1 << 20,
+            ..self.bucket("budget_terms")
+        };
+        self.store(bucket).await
+    }
 }
 
 impl SharedBudget {
     /// Every current meter that has been charged or given a limit, in order of convoy and agent.
     pub async fn readings(&self) -> Result<Vec<Reading>> {
-        let mut readings = HashMap::new();
+        let mut tallies = HashMap::new();
         for entry in self.tallies.list(&Key::default()).await? {
-            let Tally { meter, used, .. } = entry.value;
+            let meter = &entry.value.meter;
             if meter.since == self.config.meter(meter.owner.clone()).since {
-                let overridden = false;
-                readings.insert(
-                    meter.owner.clone(),
-                    Reading {
-                        meter,
-                        used,
-                        overridden,
-                    },
-                );
+                tallies.insert(meter.owner.clone(), (entry.value, false));
             }
         }
         for entry in self.limits.list(&Key::default()).await? {
             let Limit { owner, tokens } = entry.value;
-            let meter = Meter {
-                limit: tokens,
-                ..self.config.meter(owner.clone())
-            };
-            let used = readings.get(&owner).map_or(0, |reading| reading.used);
-            readings.insert(
-                owner,
-                Reading {
-                    meter,
-                    used,
-                    overridden: true,
-                },
-            );
+            let unused = (Tally::new(&self.config.meter(owner.clone())), true);
+            let (tally, overridden) = tallies.entry(owner).or_insert(unused);
+            (tally.meter.limit, *overridden) = (tokens, true);
         }
-        let mut readings: Vec<Reading> = readings.into_values().collect();
+        let readings = tallies.into_values().map(|(tally, overridden)| Reading {
+            used: tally.used,
+            in_flight: tally.used - tally.spent(),
+            is_blocked: tally.is_blocked(&tally.meter),
+            meter: tally.meter,
+            overridden,
+        });
+        let mut readings: Vec<Reading> = readings.collect();
         readings.sort_by_cached_key(|reading| {
             let Account { convoy, agent } = reading.meter.owner.clone();
             (convoy, agent)
@@ -112,28 +120,43 @@ impl SharedBudget {
 
     /// Overrides the configured limit for all workers, or with `None` goes back to it.
     pub async fn set_limit(&self, owner: Account, tokens: Option<u64>) -> Result<()> {
+        let owner = owner.named();
         let key = limit_key(&owner);
         match tokens {
             Some(tokens) => self.limits.put(&key, &Limit { owner, tokens }).await,
             None => {
                 self.limits.remove(&key).await?;
                 // The count still shows the limit under which it last changed.
-                self.change(&self.config.meter(owner), Some).await.map(drop)
+                self.change(&self.config.meter(owner), |it| Some(it.used))
+                    .await
+                    .map(drop)
             }
         }
     }
 
-    /// Starts the owner's count again from zero.
+    /// Starts the owner's count again from zero, and those of a convoy's agents with the convoy's.
     pub async fn reset(&self, owner: Account) -> Result<()> {
-        let key = tally_key(&self.config.meter(owner));
-        self.tallies.remove(&key).await
+        let owner = owner.named();
+        for entry in self.tallies.list(&Key::default()).await? {
+            let counted = entry.value.meter.owner;
+            if counted.convoy == owner.convoy && (owner.agent.is_none() || counted == owner) {
+                // Calls in flight keep their reservations, since they will settle from them.
+                let restart = |tally: &mut Tally| Some(tally.used - tally.spent());
+                let meter = Meter {
+                    owner: counted,
+                    ..entry.value.meter
+                };
+                self.change(&meter, restart).await?;
+            }
+        }
+        Ok(())
     }
 
-    /// Applies `change` to the count once, unless it refuses. Returns the new count.
+    /// Gives the tally the count that `change` returns, once, unless it refuses. Returns the count.
     async fn change(
         &self,
         meter: &Meter,
-        change: impl Fn(u64) -> Option<u64>,
+        change: impl Fn(&mut Tally) -> Option<u64>,
     ) -> Result<Option<u64>> {
         let id: u64 = rand::random();
         let mut tried_at = None;
@@ -142,13 +165,24 @@ impl SharedBudget {
             if tally.recent.contains(&id) {
                 return (Edit::Keep, Some(tally.used));
             }
-            let Some(used) = change(tally.used) else {
-                return (Edit::Keep, None);
+            let (was_blocked, leases) = (tally.is_blocked(meter), tally.leases.len());
+            let Some(used) = change(&mut tally) else {
+                // So that the operator is shown a budget that has refused a call as blocked.
+                let is_news = tally.is_blocked(meter) && !was_blocked || tally.meter != *meter;
+                tally.meter = meter.clone();
+                return (
+                    if is_news {
+                        Edit::Put(tally)
+                    } else {
+                        Edit::Keep
+                    },
+                    None,
+                );
             };
             // Our last try may have been stored and forgotten since. Charging twice is safe, and
-            // refunding twice is not.
+            // refunding twice is not, unless a lease shows that the refund is still to be made.
             let unsure = tried_at.is_some_and(|at| tally.changes > at + CHANGES_REMEMBERED as u64);
-            if unsure && used < tally.used {
+            if unsure && used < tally.used && tally.leases.len() == leases {
                 return (Edit::Keep, Some(tally.used));
             }
             tried_at = Some(tally.changes);
@@ -184,32 +218,54 @@ impl Budget for SharedBudget {
     }
 
     async fn take(&self, meter: &Meter, tokens: u64) -> Result<bool, BudgetError> {
-        let add = |used: u64| used.checked_add(tokens).filter(|&sum| sum <= meter.limit);
-        Ok(self.change(meter, add).await?.is_some())
+        Ok(self
+            .change(meter, |tally| tally.with(tokens, meter))
+            .await?
+            .is_some())
     }
 
     async fn adjust(&self, meter: &Meter, change: i64) -> Result<u64, BudgetError> {
-        let add = |used: u64| Some(used.saturating_add_signed(change));
+        let add = |tally: &mut Tally| Some(tally.used.saturating_add_signed(change));
         Ok(self.change(meter, add).await?.unwrap_or_default())
     }
-}
 
-impl Tally {
-    fn new(meter: &Meter) -> Tally {
-        Tally {
-            meter: meter.clone(),
-            used: 0,
-            changes: 0,
-            recent: VecDeque::new(),
-        }
+    async fn spent(&self, meter: &Meter) -> Result<u64, BudgetError> {
+        let tally = self.tallies.get(&tally_key(meter)).await?;
+        Ok(tally.map_or(0, |entry| entry.value.spent()))
     }
 
-    fn apply(&mut self, id: u64, meter: &Meter, used: u64) {
-        self.meter = meter.clone();
-        self.used = used;
-        self.changes += 1;
-        self.recent.push_front(id);
-        self.recent.truncate(CHANGES_REMEMBERED);
+    async fn take_on_lease(&self, meter: &Meter, lease: Lease) -> Result<bool, BudgetError> {
+        let add = |tally: &mut Tally| {
+            if tally.leases.iter().any(|it| it.id == lease.id) {
+                return Some(tally.used);
+            }
+            tally.last_call = lease.tokens;
+            let used = tally.with(lease.tokens, meter)?;
+            tally.leases.push(lease);
+            Some(used)
+        };
+        Ok(self.change(meter, add).await?.is_some())
+    }
+
+    async fn extend_lease(&self, meter: &Meter, lease: Lease) -> Result<(), BudgetError> {
+        let extend = |tally: &mut Tally| {
+            lease.replace_in(&mut tally.leases);
+            Some(tally.used)
+        };
+        Ok(self.change(meter, extend).await.map(drop)?)
+    }
+
+    async fn end_lease(
+        &self,
+        meter: &Meter,
+        lease: Lease,
+        change: i64,
+    ) -> Result<u64, BudgetError> {
+        let add = |tally: &mut Tally| {
+            tally.leases.retain(|it| it.id != lease.id);
+            Some(tally.used.saturating_add_signed(change))
+        };
+        Ok(self.change(meter, add).await?.unwrap_or_default())
     }
 }
 

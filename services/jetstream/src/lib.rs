@@ -24,6 +24,7 @@ mod stored;
 mod streams;
 mod subjects;
 mod tail;
+mod tally;
 mod verdicts;
 pub mod work;
 

@@ -1,6 +1,8 @@
 //! A live model: each attempt is admitted, paid for, paced, sent and settled.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
@@ -12,7 +14,14 @@ use crate::http::Endpoint;
 use crate::pace::Pacer;
 use crate::providers::{Fault, FaultKind, Protocol};
 use crate::retry::Retries;
-use crate::{Account, Budget, Model, ModelConfig, ModelError, Prompt, Response, SetupError};
+use crate::{
+    Account, Budget, BudgetError, Lease, LimitField, Model, ModelConfig, ModelError, Prompt,
+    Reservation, Response, SetupError,
+};
+
+/// How often a call looks whether those in flight have left it room in the budget.
+const ROOM_POLL: Duration = Duration::from_millis(100);
+const SHORTEST_REST: Duration = Duration::from_millis(100);
 
 /// A model behind an HTTP API.
 pub struct Client {
@@ -25,15 +34,27 @@ pub struct Client {
     slots: Semaphore,
     pacer: Pacer,
     breaker: Breaker,
+    /// The server has refused `max_tokens`.
+    wants_new_limit_field: AtomicBool,
 }
 
 /// One call, and what its attempts have cost so far.
 struct Call<'a> {
-    body: Value,
+    prompt: &'a Prompt,
     allowance: Tokens,
     account: &'a Account,
     tokens: Tokens,
     warnings: Vec<String>,
+    has_paid_for_a_loss: bool,
+}
+
+/// Why a call has no answer yet.
+enum Setback {
+    /// Calls in flight hold the rest of the budget.
+    NoRoom,
+    /// It is worth trying again at this time.
+    Passing(ModelError, Instant),
+    Final(ModelError),
 }
 
 impl Client {
@@ -62,25 +83,51 @@ impl Client {
             slots: Semaphore::new(config.concurrency.get() as usize),
             pacer: Pacer::new(&config),
             breaker: Breaker::new(config.cooldown),
+            wants_new_limit_field: AtomicBool::new(false),
             config,
         })
     }
 
-    async fn persist(&self, call: &mut Call<'_>) -> Result<String, ModelError> {
+    async fn persist(&self, call: &mut Call<'_>, deadline: Instant) -> Result<String, ModelError> {
+        loop {
+            let resume = match self.round(call).await {
+                Ok(reply) => return self.protocol.text(&reply),
+                Err(Setback::NoRoom) => Instant::now() + ROOM_POLL,
+                Err(Setback::Passing(_, at)) if at < deadline => at,
+                Err(Setback::Passing(error, _) | Setback::Final(error)) => return Err(error),
+            };
+            tokio::time::sleep_until(resume.into()).await;
+        }
+    }
+
+    /// One attempt, and up to `retries` more.
+    async fn round(&self, call: &mut Call<'_>) -> Result<Value, Setback> {
         let _slot = self.slots.acquire().await.expect("slots are never closed");
-        self.breaker.admit().map_err(ModelError::Unavailable)?;
         let mut retries = Retries::new(&self.config);
         loop {
-            let fault = match self.attempt(call).await? {
+            let probe = self.breaker.admit().await.map_err(|rest| {
+                let why = format!("not asked, after a recent failure: {}", rest.why);
+                Setback::of(
+                    ModelError::Unavailable(why),
+                    rest.may_pass.then_some(rest.until),
+                )
+            })?;
+            let (body, had_old_field) = self.body(call.prompt);
+            let fault = match self.attempt(call, &body).await? {
                 Ok(reply) => {
                     self.breaker.close();
-                    return self.protocol.text(&reply);
+                    return Ok(reply);
                 }
                 Err(fault) => fault,
             };
-            let may_pass = matches!(fault.kind, FaultKind::Busy | FaultKind::Lost);
+            if fault.kind == FaultKind::OldLimitField && had_old_field {
+                self.wants_new_limit_field.store(true, Ordering::Relaxed);
+                continue;
+            }
             match retries.next_wait(fault.wait) {
-                Some(wait) if may_pass && !self.breaker.is_open() => {
+                Some(wait) if fault.may_pass() && !self.breaker.is_open() => {
+                    self.breaker.count_attempt();
+                    drop(probe);
                     tracing::debug!(model = self.name, fault.message, ?wait, "trying again");
                     tokio::time::sleep(wait).await;
                 }
@@ -89,16 +136,56 @@ impl Client {
         }
     }
 
+    /// The request, and whether the name of its output limit is a guess that can be changed.
+    fn body(&self, prompt: &Prompt) -> (Value, bool) {
+        let mut config = self.config.clone();
+        if self.wants_new_limit_field.load(Ordering::Relaxed) {
+            config.limit_field = Some(LimitField::MaxCompletionTokens);
+        }
+        (
+            self.protocol.request(&config, prompt),
+            config.limit_field.is_none(),
+        )
+    }
+
     /// The outer error means that nothing was sent.
-    async fn attempt(&self, call: &mut Call<'_>) -> Result<Result<Value, Fault>, ModelError> {
+    async fn attempt(
+        &self,
+        call: &mut Call<'_>,
+        body: &Value,
+    ) -> Result<Result<Value, Fault>, Setback> {
         let most = call.allowance.total();
-        let reservation = self.budget.reserve(call.account, most).await?;
-        self.pacer.admit(most).await;
-        let reply = self.endpoint.post(&call.body).await;
-        // What a provider may have billed without saying so counts as spent.
+        let reservation = self
+            .budget
+            .lease(call.account, most)
+            .await
+            .map_err(|error| {
+                let may_pass = matches!(error, BudgetError::Unavailable(_));
+                Setback::of(
+                    error.into(),
+                    may_pass.then(|| Instant::now() + Duration::from_secs(1)),
+                )
+            })?;
+        let reservation = reservation.ok_or(Setback::NoRoom)?;
+        let reply = tokio::select! {
+            reply = async { self.pacer.admit(most).await; self.endpoint.post(body).await } => reply,
+            never = self.keep_renewing(&reservation) => match never {},
+        };
+        // What a provider may have billed without saying so counts as spent, up to a point: an
+        // outage would otherwise use up every budget and answer nothing.
         let used = match &reply {
             Ok(reply) => self.protocol.usage(reply).unwrap_or(call.allowance),
-            Err(fault) if fault.kind == FaultKind::Lost => call.allowance,
+            Err(Fault {
+                used: Some(used), ..
+            }) => *used,
+            Err(fault)
+                if fault.kind == FaultKind::Lost
+                    && !call.has_paid_for_a_loss
+                    && self.breaker.count_loss() =>
+            {
+                call.has_paid_for_a_loss = true;
+                call.allowance
+            }
             Err(_) => Tokens::default(),
         };
         call.tokens += used;
@@ -106,16 +193,46 @@ impl Client {
         Ok(reply)
     }
 
-    fn give_up(&self, Fault { kind, message, .. }: Fault) -> ModelError {
-        tracing::warn!(model = self.name, fault = message, "the model call failed");
-        match kind {
-            FaultKind::Busy | FaultKind::Lost => self.breaker.count_failure(&message),
-            FaultKind::Closed => self.breaker.open(&message),
-            FaultKind::TooLarge | FaultKind::Refused => self.breaker.close(),
+    async fn keep_renewing(&self, reservation: &Reservation) -> std::convert::Infallible {
+        loop {
+            tokio::time::sleep(Lease::TERM / 3).await;
+            self.budget.renew(reservation).await;
         }
-        match kind {
-            FaultKind::TooLarge => ModelError::TooLarge(message),
-            _ => ModelError::Unavailable(message),
+    }
+
+    fn give_up(&self, fault: Fault) -> Setback {
+        tracing::warn!(
+            model = self.name,
+            fault = fault.message,
+            "the model call failed"
+        );
+        match fault.kind {
+            FaultKind::Busy | FaultKind::Lost | FaultKind::Closed => {
+                self.breaker.count_call(&fault)
+            }
+            FaultKind::TooLarge | FaultKind::OldLimitField | FaultKind::Refused => {
+                self.breaker.close()
+            }
+        }
+        let wait = fault
+            .wait
+            .unwrap_or(self.config.retry_wait)
+            .max(SHORTEST_REST);
+        let resume = Instant::now()
+            .checked_add(wait)
+            .filter(|_| fault.may_pass());
+        match fault.kind {
+            FaultKind::TooLarge => Setback::Final(ModelError::TooLarge(fault.message)),
+            _ => Setback::of(ModelError::Unavailable(fault.message), resume),
+        }
+    }
+}
+
+impl Setback {
+    fn of(error: ModelError, resume: Option<Instant>) -> Setback {
+        match resume {
+            Some(at) => Setback::Passing(error, at),
+            None => Setback::Final(error),
         }
     }
 }
@@ -131,19 +248,24 @@ impl Model for Client {
     }
 
     async fn complete(&self, prompt: &Prompt, account: &Account) -> Response {
+        self.complete_by(prompt, account, Instant::now()).await
+    }
+
+    async fn complete_by(&self, prompt: &Prompt, account: &Account, deadline: Instant) -> Response {
         let allowance = match prompt.allowance(&self.config) {
             Ok(allowance) => allowance,
             Err(error) => return Response::free(Err(error)),
         };
         let mut call = Call {
-            body: self.protocol.request(&self.config, prompt),
+            prompt,
             allowance,
             account,
             tokens: Tokens::default(),
             warnings: Vec::new(),
+            has_paid_for_a_loss: false,
         };
         Response {
-            text: self.persist(&mut call).await,
+            text: self.persist(&mut call, deadline).await,
             tokens: call.tokens,
             warnings: call.warnings,
         }

@@ -25,7 +25,7 @@ pub struct ModelConfig {
     /// The first wait between attempts. It doubles, with jitter.
     #[serde(with = "humantime_serde")]
     pub retry_wait: Duration,
-    /// How long calls fail at once after the provider was found down or out of credit.
+    /// How long no call is made after the provider was found down or out of credit.
     #[serde(with = "humantime_serde")]
     pub cooldown: Duration,
     /// The most calls in flight from one process.
@@ -40,7 +40,7 @@ pub struct ModelConfig {
     pub limit_field: Option<LimitField>,
     /// Sent only if set, because many reasoning models refuse it.
     pub temperature: Option<f64>,
-    /// Sent to OpenAI-compatible servers, if set.
+    /// How much the model may think, in the provider's own words, or `none`. Sent only if set.
     pub reasoning_effort: Option<String>,
 }
 

@@ -1,6 +1,9 @@
 //! What is sent to a model and what comes back, whoever provides it.
 
+use std::time::Instant;
+
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use umpire_contracts::Tokens;
@@ -19,9 +22,19 @@ pub trait Model: Send + Sync {
     }
 
     async fn complete(&self, prompt: &Prompt, account: &Account) -> Response;
+
+    /// Like [`Model::complete`], but a fault that may pass is waited out until `deadline`.
+    async fn complete_by(
+        &self,
+        prompt: &Prompt,
+        account: &Account,
+        _deadline: Instant,
+    ) -> Response {
+        self.complete(prompt, account).await
+    }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Prompt {
     pub system: String,
     pub user: String,
@@ -30,7 +43,7 @@ pub struct Prompt {
 }
 
 /// The end of one call. A failure can cost tokens too.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Response {
     /// The text of a reply that ended normally. Nothing says that it fits the schema.
     pub text: Result<String, ModelError>,
@@ -38,7 +51,7 @@ pub struct Response {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum ModelError {
     #[error("{0}")]
     Unavailable(String),

@@ -9,7 +9,7 @@ use serde_json::Value;
 use url::{Host, Url};
 
 use crate::ModelConfig;
-use crate::providers::{Fault, FaultKind, Protocol};
+use crate::providers::{FOREIGN, Fault, FaultKind, Protocol};
 
 /// The most bytes of a reply that are read.
 const LONGEST_REPLY: usize = 4 << 20;
@@ -19,6 +19,7 @@ const LONGEST_MESSAGE: usize = 300;
 
 pub(crate) struct Endpoint {
     http: reqwest::Client,
+    protocol: &'static dyn Protocol,
     url: Url,
     key: Option<SecretString>,
     timeout: Duration,
@@ -42,7 +43,7 @@ pub enum SetupError {
 impl Endpoint {
     pub(crate) fn new(
         config: &ModelConfig,
-        protocol: &dyn Protocol,
+        protocol: &'static dyn Protocol,
         environment: impl Fn(&str) -> Option<String>,
     ) -> Result<Endpoint, SetupError> {
         let address = config.url.as_deref().unwrap_or(protocol.default_url());
@@ -86,6 +87,7 @@ impl Endpoint {
         }
         Ok(Endpoint {
             http: http.build()?,
+            protocol,
             url,
             key: key.map(SecretString::from),
             timeout: config.timeout,
@@ -97,7 +99,7 @@ impl Endpoint {
         self.url.origin().ascii_serialization() + self.url.path()
     }
 
-    /// Sends `body`, and returns the reply's JSON, which is null if it was not JSON.
+    /// Sends `body`, and returns the model's reply.
     pub(crate) async fn post(&self, body: &Value) -> Result<Value, Fault> {
         let request = self.http.post(self.url.clone()).json(body);
         let mut response = request.send().await.map_err(|error| self.broken(error))?;
@@ -109,12 +111,20 @@ impl Endpoint {
             bytes.extend(chunk);
         }
         let reply: Value = serde_json::from_slice(&bytes).unwrap_or_default();
-        // Some gateways report a provider's error inside a 200.
-        if response.status().is_success() && reply["error"].is_null() {
-            return Ok(reply);
-        }
-        let mut fault = Fault::of_reply(response.status(), &reply);
-        fault.wait = asked_wait(response.headers());
+        let used = self.protocol.usage(&reply);
+        let mut fault = match Fault::of_reply(response.status(), &reply) {
+            Some(fault) => fault,
+            None if used.is_some() || reply.get(self.protocol.answer_field()).is_some() => {
+                return Ok(reply);
+            }
+            None if reply.is_null() && bytes.starts_with(b"{") => {
+                Fault::new(FaultKind::Lost, "the reply broke off")
+            }
+            // Such as a proxy's page.
+            None => Fault::new(FaultKind::Busy, FOREIGN),
+        };
+        fault.used = used;
+        fault.wait = asked_wait(response.headers()).or(fault.wait);
         fault.message = self.tidy(&fault.message);
         Err(fault)
     }

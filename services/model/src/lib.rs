@@ -15,7 +15,8 @@ mod retry;
 
 pub use batch::{Answers, AnswersError};
 pub use budget::{
-    Account, Budget, BudgetConfig, BudgetError, MemoryBudget, Meter, Reservation, WhenExhausted,
+    Account, Budget, BudgetConfig, BudgetError, Lease, MemoryBudget, Meter, Reservation,
+    WhenExhausted,
 };
 pub use cache::{Cache, MemoryCache};
 pub use client::Client;

@@ -7,7 +7,7 @@ use backoff::{ExponentialBackoff, ExponentialBackoffBuilder};
 
 use crate::ModelConfig;
 
-/// A server that asks for a longer wait counts as down: a merge queue cannot stand still for it.
+/// A server that asks for a longer wait counts as down for that long.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// The waits between the attempts of one call.

@@ -272,3 +272,197 @@ fn a_faulty_line_of_answers_is_named() {
     let error = Answers::parse("\n{\"custom_id\": \"a\", \"body\": {}}").unwrap_err();
     assert!(error.to_string().starts_with("line 2 "));
 }
+
+fn raw(status: u16, body: Value) -> Reply {
+    Reply::Raw(status, Vec::new(), body.to_string())
+}
+
+async fn ask_patiently(model: &dyn Model) -> Response {
+    let deadline = std::time::Instant::now() + Duration::from_secs(3600);
+    (model.complete_by(&prompt("Well?"), &Account::default(), deadline)).await
+}
+
+#[tokio::test]
+async fn each_provider_is_told_how_much_to_think() {
+    for (provider, effort, place, sent) in [
+        (Provider::OpenAi, "low", "/reasoning_effort", json!("low")),
+        (
+            Provider::Anthropic,
+            "low",
+            "/output_config/effort",
+            json!("low"),
+        ),
+        (
+            Provider::Anthropic,
+            "none",
+            "/thinking/type",
+            json!("disabled"),
+        ),
+        (Provider::Ollama, "low", "/think", json!("low")),
+        (Provider::Ollama, "none", "/think", json!(false)),
+    ] {
+        let server = ScriptedModel::always(Reply::Text("```json\n{}\n```\n".to_owned()));
+        let reasoning_effort = Some(effort.to_owned());
+        let model = client(ModelConfig {
+            provider,
+            reasoning_effort,
+            ..settings(server.url())
+        });
+        assert_eq!(ask(&model).await.text.as_deref(), Ok("{}"));
+        assert_eq!(server.requests()[0].body.pointer(place), Some(&sent));
+    }
+}
+
+#[tokio::test]
+async fn a_server_that_wants_the_newer_limit_field_gets_it_from_then_on() {
+    let refusal = json!({"error": {
+        "message": "Unsupported parameter: 'max_tokens' is not supported with this model. \
+                    Use 'max_completion_tokens' instead.",
+        "type": "invalid_request_error", "param": "max_tokens", "code": "unsupported_parameter",
+    }});
+    let server = ScriptedModel::playing([raw(400, refusal.clone())], Reply::Agree);
+    let model = client(settings(server.url()));
+    assert!(ask(&model).await.text.is_ok());
+    server.switch_to(raw(400, refusal));
+    assert!(failure(&model).await.contains("Unsupported parameter"));
+    let is_new = |it: &umpire_testkit::model::Request| it.body["max_completion_tokens"] == 2000;
+    assert_eq!(
+        Vec::from_iter(server.requests().iter().map(is_new)),
+        [false, true, true]
+    );
+}
+
+#[tokio::test]
+async fn reasoning_that_only_the_total_counts_is_charged() {
+    let server = ScriptedModel::always(raw(
+        200,
+        json!({
+            "choices": [{"finish_reason": "stop", "message": {"role": "assistant", "content": "{}"}}],
+            "usage": {"prompt_tokens": 500, "completion_tokens": 50, "total_tokens": 1950},
+        }),
+    ));
+    let tokens = ask(&client(settings(server.url()))).await.tokens;
+    assert_eq!((tokens.input, tokens.output), (500, 1450));
+}
+
+#[tokio::test]
+async fn geminis_message_and_wait_are_read_from_its_list() {
+    let server = ScriptedModel::always(raw(
+        429,
+        json!([{"error": {
+            "code": 429, "message": "You exceeded your current quota.", "status": "RESOURCE_EXHAUSTED",
+            "details": [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "44s"}],
+        }}]),
+    ));
+    assert!(
+        failure(&client(settings(server.url())))
+            .await
+            .ends_with("your current quota.")
+    );
+    assert_eq!(server.calls(), 1);
+}
+
+#[tokio::test]
+async fn a_flagged_prompt_is_no_outage_and_an_error_inside_a_200_may_be_billed() {
+    let flagged = raw(
+        403,
+        json!({"error": {
+            "code": 403, "message": "This model requires moderation on OpenRouter.",
+            "metadata": {"reasons": ["violence"], "flagged_input": "…", "provider_name": "OpenAI"},
+        }}),
+    );
+    let cut = raw(
+        200,
+        json!({"error": {"code": 502, "message": "Provider returned error"}}),
+    );
+    let server = ScriptedModel::playing([flagged, cut], Reply::Agree);
+    let model = client(settings(server.url()));
+    assert!(failure(&model).await.contains("moderation"));
+    let response = ask(&model).await;
+    assert!(response.text.is_ok() && response.tokens.total() > 2550);
+}
+
+#[tokio::test]
+async fn a_reply_that_fills_anthropics_context_is_too_large() {
+    let server = ScriptedModel::always(raw(
+        200,
+        json!({
+            "type": "message", "role": "assistant", "content": [{"type": "text", "text": "{"}],
+            "stop_reason": "model_context_window_exceeded",
+            "usage": {"input_tokens": 500, "output_tokens": 50},
+        }),
+    ));
+    let model = client(ModelConfig {
+        provider: Provider::Anthropic,
+        ..settings(server.url())
+    });
+    assert!(matches!(
+        ask(&model).await.text,
+        Err(ModelError::TooLarge(_))
+    ));
+}
+
+#[tokio::test]
+async fn a_patient_call_keeps_to_a_long_wait_and_gives_up_only_on_what_waiting_cannot_cure() {
+    let wait = |seconds: &str| {
+        Reply::Raw(
+            429,
+            vec![("retry-after", seconds.to_owned())],
+            String::new(),
+        )
+    };
+    let script = [
+        wait("31"),
+        wait("7200"),
+        Reply::error(429, "insufficient_quota"),
+    ];
+    let server = ScriptedModel::playing(script, Reply::Agree);
+    let model = client(settings(server.url()));
+    let is_told_to_wait = async {
+        umpire_testkit::nats::eventually("a call", async || (server.calls() == 1).then_some(()))
+            .await;
+        tokio::time::sleep(Duration::from_millis(300)).await;
+    };
+    tokio::select! {
+        response = ask_patiently(&model) => panic!("it did not wait: {response:?}"),
+        () = is_told_to_wait => assert_eq!(server.calls(), 1),
+    }
+    while server.calls() < 3 {
+        assert!(ask_patiently(&model).await.text.is_err());
+    }
+}
+
+#[tokio::test]
+async fn an_outage_is_probed_one_call_at_a_time_and_costs_three_reservations_at_most() {
+    let slow = Reply::Raw(200, Vec::new(), "{\"choi".to_owned()).after(Duration::from_millis(5));
+    let server = ScriptedModel::always(slow);
+    let model = client(ModelConfig {
+        cooldown: Duration::ZERO,
+        ..settings(server.url())
+    });
+    let mut costs = vec![ask(&model).await.tokens.total()];
+    for _ in 0..3 {
+        let (a, b, c) = tokio::join!(ask(&model), ask(&model), ask(&model));
+        costs.extend([a, b, c].map(|response| response.tokens.total()));
+    }
+    assert_eq!(costs.iter().sum::<u64>(), 3 * costs[0]);
+    assert_eq!((server.most_at_once(), costs[0] > 2000), (1, true));
+}
+
+#[tokio::test]
+async fn a_convoy_with_a_period_starts_again_and_a_lease_is_not_yet_spent() {
+    let config = BudgetConfig {
+        convoy_period: Duration::from_secs(3600),
+        ..BudgetConfig::default()
+    };
+    let starts = |config: &BudgetConfig| config.meter(account("c", "a1")).since;
+    assert_eq!(starts(&config).map(|since| since % 3600), Some(0));
+    assert_eq!(starts(&BudgetConfig::default()), None);
+
+    let (budget, payer) = (budget(1000, 1000), account("c", "a1"));
+    let held = budget.lease(&payer, 1000).await.unwrap().unwrap();
+    assert_eq!(budget.check(&payer).await, Ok(()));
+    assert!(budget.lease(&payer, 600).await.unwrap().is_none());
+    budget.settle(held, 500).await;
+    assert!(budget.lease(&payer, 600).await.is_err());
+}

@@ -67,7 +67,7 @@ impl Chipset {
             repository: ends.repository,
             mayor: ends.mayor,
             verdicts: bus.verdicts().await?,
-            budget: bus.budget(budget).await?,
+            budget: bus.workers_budget(budget).await?,
             bus,
         })
     }

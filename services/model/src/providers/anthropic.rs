@@ -40,7 +40,16 @@ impl Protocol for Anthropic {
         if let Some(temperature) = config.temperature {
             body["temperature"] = temperature.into();
         }
+        match config.reasoning_effort.as_deref() {
+            Some("none") => body["thinking"] = json!({"type": "disabled"}),
+            Some(effort) => body["output_config"]["effort"] = effort.into(),
+            None => {}
+        }
         body
+    }
+
+    fn answer_field(&self) -> &'static str {
+        "content"
     }
 
     fn text(&self, reply: &Value) -> Result<String, ModelError> {

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use reqwest::StatusCode;
 use serde_json::Value;
+use umpire_contracts::Tokens;
 
 /// Error codes that mean the money has run out, though they come with a 429 or a 400.
 const OUT_OF_CREDIT: [&str; 7] = [
@@ -17,7 +18,12 @@ const OUT_OF_CREDIT: [&str; 7] = [
 ];
 const OUT_OF_CREDIT_WORDS: [&str; 2] = ["credit balance", "usage limits"];
 const TOO_LARGE: [&str; 2] = ["context_length_exceeded", "exceed_context_size_error"];
-const TOO_LARGE_WORDS: [&str; 3] = ["context length", "context size", "prompt is too long"];
+const TOO_LARGE_WORDS: [&str; 4] = [
+    "context length",
+    "context size",
+    "prompt is too long",
+    "exceeds the maximum number of tokens",
+];
 
 #[derive(Debug)]
 pub(crate) struct Fault {
@@ -25,6 +31,8 @@ pub(crate) struct Fault {
     pub message: String,
     /// The wait that the server asked for.
     pub wait: Option<Duration>,
+    /// What the server said that the attempt used all the same.
+    pub used: Option<Tokens>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +45,8 @@ pub(crate) enum FaultKind {
     Closed,
     /// This prompt does not fit.
     TooLarge,
+    /// The server wants the output limit under its newer name.
+    OldLimitField,
     /// This request is wrong in some other way.
     Refused,
 }
@@ -47,13 +57,21 @@ impl Fault {
             kind,
             message: message.into(),
             wait: None,
+            used: None,
         }
     }
 
-    /// Reads any provider's error. They agree on little but the names of these fields.
-    pub(crate) fn of_reply(status: StatusCode, reply: &Value) -> Fault {
-        let error = reply.get("error").unwrap_or(reply);
+    /// Reads any provider's error, if the reply is one. They agree on little but these fields' names.
+    pub(crate) fn of_reply(status: StatusCode, reply: &Value) -> Option<Fault> {
+        // Gemini sends a list of one. Gateways report a provider's error inside a 200.
+        let reply = reply.get(0).unwrap_or(reply);
+        let places = [&reply["error"], &reply["choices"][0]["error"]];
+        let error = match places.into_iter().find(|error| !error.is_null()) {
+            None if status.is_success() => return None,
+            error => error.unwrap_or(reply),
+        };
         let words = error["message"].as_str().or(error.as_str());
+        let details = || error["details"].as_array().into_iter().flatten();
         let codes = [
             &error["type"],
             &error["code"],
@@ -61,22 +79,41 @@ impl Fault {
         ];
         let has_code = |known: &[&str]| known.iter().any(|name| codes.iter().any(|c| c == name));
         let says = |phrases: &[&str]| phrases.iter().any(|p| words.is_some_and(|w| w.contains(p)));
+        let inner = error["code"].as_u64().filter(|_| status.is_success());
 
-        let kind = match status.as_u16() {
+        let kind = match inner.unwrap_or(status.as_u16().into()) {
             _ if has_code(&OUT_OF_CREDIT) => FaultKind::Closed,
             _ if has_code(&TOO_LARGE) || says(&TOO_LARGE_WORDS) => FaultKind::TooLarge,
             400 if says(&OUT_OF_CREDIT_WORDS) => FaultKind::Closed,
+            400 if details().any(|it| it["reason"] == "API_KEY_INVALID") => FaultKind::Closed,
+            400 if says(&["max_completion_tokens"]) => FaultKind::OldLimitField,
+            // OpenRouter's moderation, which is about this prompt alone.
+            403 if error["metadata"]["reasons"].is_array() || says(&["flagged"]) => {
+                FaultKind::Refused
+            }
             413 => FaultKind::TooLarge,
             300..=399 | 401..=404 => FaultKind::Closed,
-            200..=299 | 408 | 409 | 429 | 500.. => FaultKind::Busy,
-            _ => FaultKind::Refused,
+            429 => FaultKind::Busy,
+            400 | 405..=407 | 410..=499 => FaultKind::Refused,
+            // The gateway had passed the prompt on.
+            _ if status.is_success() => FaultKind::Lost,
+            _ => FaultKind::Busy,
         };
         let status = status.as_u16();
         let message = match words {
             Some(words) => format!("the server answered {status}: {words}"),
             None => format!("the server answered {status}"),
         };
-        Fault::new(kind, message)
+        let delay = details().find_map(|it| it["retryDelay"].as_str()?.strip_suffix('s'));
+        Some(Fault {
+            wait: delay.and_then(|seconds| Duration::try_from_secs_f64(seconds.parse().ok()?).ok()),
+            ..Fault::new(kind, message)
+        })
+    }
+
+    /// Whether the same request may work later.
+    pub(crate) fn may_pass(&self) -> bool {
+        matches!(self.kind, FaultKind::Busy | FaultKind::Lost)
     }
 }
 
@@ -120,7 +157,7 @@ mod tests {
         ] {
             let reply = json!({"error": error});
             let fault = Fault::of_reply(StatusCode::from_u16(status).unwrap(), &reply);
-            assert_eq!(fault.kind, kind, "{status} {reply}");
+            assert_eq!(fault.unwrap().kind, kind, "{status} {reply}");
         }
     }
 }

@@ -7,7 +7,7 @@ mod openai;
 mod protocol;
 
 pub(crate) use fault::{Fault, FaultKind};
-pub(crate) use protocol::Protocol;
+pub(crate) use protocol::{FOREIGN, Protocol};
 
 use crate::Provider;
 

@@ -24,7 +24,7 @@ impl Protocol for Ollama {
     }
 
     fn request(&self, config: &ModelConfig, prompt: &Prompt) -> Value {
-        json!({
+        let mut body = json!({
             "model": config.name,
             "messages": [
                 {"role": "system", "content": prompt.system},
@@ -41,7 +41,17 @@ impl Protocol for Ollama {
                 "num_predict": config.max_output_tokens,
                 "temperature": config.temperature.unwrap_or(0.0),
             },
-        })
+        });
+        match config.reasoning_effort.as_deref() {
+            Some("none") => body["think"] = false.into(),
+            Some(effort) => body["think"] = effort.into(),
+            None => {}
+        }
+        body
+    }
+
+    fn answer_field(&self) -> &'static str {
+        "message"
     }
 
     fn text(&self, reply: &Value) -> Result<String, ModelError> {

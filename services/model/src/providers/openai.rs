@@ -46,6 +46,10 @@ impl Protocol for OpenAi {
         body
     }
 
+    fn answer_field(&self) -> &'static str {
+        "choices"
+    }
+
     fn text(&self, reply: &Value) -> Result<String, ModelError> {
         let choice = &reply["choices"][0];
         let refusal = choice["message"]["refusal"].as_str();
@@ -58,16 +62,21 @@ impl Protocol for OpenAi {
 
     fn usage(&self, reply: &Value) -> Option<Tokens> {
         let count = |name: &str| reply["usage"][name].as_u64();
-        reported(count("prompt_tokens"), count("completion_tokens"))
+        let input = count("prompt_tokens");
+        // Gemini and xAI count reasoning in the total alone.
+        let rest = count("total_tokens").and_then(|total| total.checked_sub(input?));
+        reported(input, count("completion_tokens").max(rest))
     }
 }
 
 /// OpenAI's reasoning models refuse the old name, and local servers ignore the new one.
 fn limit_field(config: &ModelConfig) -> &'static str {
-    let is_openai = config
-        .url
-        .as_ref()
-        .is_none_or(|url| url.contains(".openai."));
+    let hosts = [
+        ".openai.",
+        ".cognitiveservices.azure.",
+        ".services.ai.azure.",
+    ];
+    let is_openai = (config.url.as_ref()).is_none_or(|url| hosts.iter().any(|it| url.contains(it)));
     match config.limit_field {
         Some(LimitField::MaxCompletionTokens) => "max_completion_tokens",
         None if is_openai => "max_completion_tokens",

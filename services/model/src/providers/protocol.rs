@@ -5,6 +5,9 @@ use umpire_contracts::Tokens;
 
 use crate::{ModelConfig, ModelError, Prompt};
 
+pub(crate) const FOREIGN: &str =
+    "the reply is not in the provider's format; check the provider and address";
+
 pub(crate) trait Protocol: Send + Sync {
     fn default_url(&self) -> &'static str;
 
@@ -20,6 +23,9 @@ pub(crate) trait Protocol: Send + Sync {
 
     fn request(&self, config: &ModelConfig, prompt: &Prompt) -> Value;
 
+    /// The field that every answer has. What lacks it came from something other than the model.
+    fn answer_field(&self) -> &'static str;
+
     /// The text of a reply that ended normally.
     fn text(&self, reply: &Value) -> Result<String, ModelError>;
 
@@ -29,14 +35,24 @@ pub(crate) trait Protocol: Send + Sync {
 /// `text`, if `ending` is the provider's word for a normal end.
 pub(super) fn finished(text: &Value, ending: &Value, normal: &str) -> Result<String, ModelError> {
     let problem = match (ending.as_str(), text.as_str()) {
-        (Some(ending), Some(text)) if ending == normal => return Ok(text.to_owned()),
+        (Some(ending), Some(text)) if ending == normal => return Ok(unfenced(text).to_owned()),
+        (Some("model_context_window_exceeded"), _) => {
+            let problem = "the prompt and the reply together are past the model's context";
+            return Err(ModelError::TooLarge(problem.to_owned()));
+        }
         (Some("length" | "max_tokens"), _) => "the reply was cut off; raise `max_output_tokens`",
         (Some("refusal" | "content_filter"), _) => "the model refused to answer",
         (Some(_), Some(_)) => "the reply did not end normally",
         (Some(_), None) => "the reply has no text",
-        (None, _) => "the reply is not in the provider's format; check the provider and address",
+        (None, _) => FOREIGN,
     };
     Err(ModelError::Unusable(problem.to_owned()))
+}
+
+/// A server that ignores the schema leaves its model free to put the JSON in a code fence.
+fn unfenced(text: &str) -> &str {
+    let inside = || text.trim().strip_prefix("```")?.strip_suffix("```");
+    inside().map_or(text, |it| it.strip_prefix("json").unwrap_or(it).trim())
 }
 
 /// Servers that do not count report nothing, or zeros.

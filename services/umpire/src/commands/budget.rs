@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use serde_json::json;
 use umpire_contracts::VERSION;
 use umpire_jetstream::Reading;
-use umpire_model::{Account, BudgetConfig};
+use umpire_model::{Account, Budget, BudgetConfig};
 
 use crate::config::Config;
 use crate::output::{self, Format};
@@ -34,7 +34,7 @@ enum Change {
     Set { tokens: u64 },
     /// Go back to the configured limit
     Unset,
-    /// Start the count again from zero
+    /// Start the count again from zero, and with a convoy's those of its agents
     Reset,
 }
 
@@ -42,11 +42,22 @@ impl Args {
     pub(crate) async fn run(self, config: Option<&Path>) -> anyhow::Result<ExitCode> {
         let config = Config::load(config)?;
         let bus = self.queue.connect(&config).await?;
-        let budget = bus.budget(config.budget.clone()).await?;
+        let budget = bus.workers_budget(config.budget.clone()).await?;
         let owner = Account {
             convoy: self.convoy,
             agent: self.agent,
-        };
+        }
+        .named();
+        let is_counted = |reading: &Reading| is_within(&reading.meter.owner, &owner);
+        if matches!(self.change, Some(Change::Reset)) {
+            let meter = budget.config().meter(owner.clone());
+            let is_known =
+                owner == Account::default() || budget.readings().await?.iter().any(is_counted);
+            anyhow::ensure!(
+                is_known,
+                "{meter} has no count to reset; `umpire budget` lists them"
+            );
+        }
         match self.change {
             Some(Change::Set { tokens }) => budget.set_limit(owner.clone(), Some(tokens)).await?,
             Some(Change::Unset) => budget.set_limit(owner.clone(), None).await?,
@@ -54,18 +65,20 @@ impl Args {
             None => {}
         }
         let mut readings = budget.readings().await?;
-        readings.retain(|reading| is_within(&reading.meter.owner, &owner));
+        readings.retain(is_counted);
         if readings.is_empty() {
-            let meter = config.budget.meter(owner);
+            let meter = budget.config().meter(owner);
             readings.push(Reading {
+                is_blocked: meter.limit == 0,
                 meter,
                 used: 0,
+                in_flight: 0,
                 overridden: false,
             });
         }
         output::print(&match self.format {
             Format::Json => json!({"v": VERSION, "budgets": readings}).to_string(),
-            Format::Text => table(&readings, &config.budget),
+            Format::Text => table(&readings, budget.config()),
         })?;
         Ok(ExitCode::SUCCESS)
     }
@@ -82,21 +95,32 @@ fn table(readings: &[Reading], config: &BudgetConfig) -> String {
         meter,
         used,
         overridden,
+        in_flight,
+        is_blocked,
     } in readings
     {
+        let spent = used - in_flight;
         let warns =
-            u128::from(*used) * 100 >= u128::from(meter.limit) * u128::from(config.warn_percent);
-        let state = match (*used >= meter.limit, warns) {
-            (true, _) => ": spent",
-            (false, true) => ": nearly spent",
-            (false, false) => "",
+            u128::from(spent) * 100 >= u128::from(meter.limit) * u128::from(config.warn_percent);
+        let state = match () {
+            () if spent >= meter.limit => ": spent",
+            () if *is_blocked => ": no further call fits",
+            () if warns => ": nearly spent",
+            () => "",
+        };
+        let held = match in_flight {
+            0 => String::new(),
+            tokens => format!(" ({tokens} reserved by calls in flight)"),
         };
         let origin = if *overridden {
             " (limit set with `umpire budget set`)"
         } else {
             ""
         };
-        text += &format!("\n{used:>12} {:>12}  {meter}{state}{origin}", meter.limit);
+        text += &format!(
+            "\n{used:>12} {:>12}  {meter}{state}{held}{origin}",
+            meter.limit
+        );
     }
     text
 }
