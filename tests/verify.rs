@@ -166,3 +166,33 @@ async fn a_stopped_verifier_hands_its_candidate_on_and_cleans_up() {
         .await
         .ends(0, "passed  shop  handed-on");
 }
+
+#[tokio::test]
+async fn only_a_failure_that_the_target_does_not_share_bars_the_request() {
+    let queue = Queue::start().await;
+    let lift = |mr| {
+        let mut lift = umpire_in(queue.repo.path());
+        run(lift.args(["lift", mr, "--repo=shop", "--nats", &queue.nats.url()])).code
+    };
+    for (id, test, code) in [("broken", "false", 2), ("real", "! grep json report.py", 0)] {
+        queue.propose(id).await;
+        queue
+            .verify(queue.verifier(test))
+            .await
+            .ends(0, "failed  shop");
+        let is_untested = queue.failure(id).await.contains("could not be tested");
+        assert_eq!((is_untested, lift(id)), (code == 2, code));
+    }
+}
+
+#[tokio::test]
+async fn a_mistyped_command_reports_nothing_and_a_flaky_test_can_be_run_again() {
+    let queue = Queue::start().await;
+    queue.propose("a").await;
+    let shown = queue.verify(queue.verifier("./no-such-script")).await;
+    shown.ends(2, "the test command cannot be run");
+    let mark = queue.clone.path().join("ran");
+    let mut flaky = queue.verifier(&format!("! mkdir {}", mark.display()));
+    flaky.arg("--retries=1");
+    queue.verify(flaky).await.ends(0, "passed  shop  a");
+}

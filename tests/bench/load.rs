@@ -23,7 +23,7 @@ struct Cleared {
     per_second: f64,
     /// Only Linux reports these.
     peak_megabytes: Option<f64>,
-    /// For each event: the worker's own, its gits', and the server's.
+    /// For each event: the worker's own, its judges' with their gits', and the server's.
     cpu_milliseconds: Option<[f64; 3]>,
 }
 
@@ -63,8 +63,9 @@ pub(crate) async fn rules_only(table: &mut Table) {
         rate >= 300.0,
     );
     table.note("The bare queue", format!("{bare:.0} events/s"));
-    if let Some([worker, git, nats]) = large.cpu_milliseconds {
-        let measured = format!("{worker:.1} ms in the worker, {git:.1} in git, {nats:.1} in NATS");
+    if let Some([worker, judges, nats]) = large.cpu_milliseconds {
+        let measured =
+            format!("{worker:.1} ms in the worker, {judges:.1} in its judges, {nats:.1} in NATS");
         table.note("CPU time for one such event", measured);
     }
     if let Some((small, large)) = small.peak_megabytes.zip(large.peak_megabytes) {
@@ -99,11 +100,15 @@ async fn clear(events: Vec<ConflictEvent>, config: &str, flags: &[&str]) -> Clea
     }
     let per_second = events.len() as f64 / started.elapsed().as_secs_f64();
     let cpu_milliseconds = before.and_then(|[before, _]| {
-        let ([own, git], [nats, _]) = (
+        let ([own, ended], [nats, _]) = (
             cpu_milliseconds(worker.pid())?,
             cpu_milliseconds(nats.pid())?,
         );
-        Some([own, git, nats - before].map(|time| time / events.len() as f64))
+        let living = judges(worker.pid())
+            .into_iter()
+            .filter_map(cpu_milliseconds);
+        let judges = ended + living.flatten().sum::<f64>();
+        Some([own, judges, nats - before].map(|time| time / events.len() as f64))
     });
     assert!(
         rig.outcomes()
@@ -113,7 +118,12 @@ async fn clear(events: Vec<ConflictEvent>, config: &str, flags: &[&str]) -> Clea
     );
     Cleared {
         per_second,
-        peak_megabytes: peak_megabytes(worker.pid()),
+        peak_megabytes: megabytes(worker.pid(), "VmHWM:").map(|own| {
+            let judges = judges(worker.pid()).into_iter();
+            own + judges
+                .filter_map(|it| megabytes(it, "RssAnon:"))
+                .sum::<f64>()
+        }),
         cpu_milliseconds,
     }
 }
@@ -127,11 +137,21 @@ fn cpu_milliseconds(pid: u32) -> Option<[f64; 2]> {
     Some([next()? + next()?, next()? + next()?])
 }
 
-fn peak_megabytes(pid: u32) -> Option<f64> {
+fn judges(worker: u32) -> Vec<u32> {
+    let threads = std::fs::read_dir(format!("/proc/{worker}/task"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let lists = threads.filter_map(|it| std::fs::read_to_string(it.path().join("children")).ok());
+    let ids = lists.collect::<String>();
+    ids.split_whitespace()
+        .filter_map(|id| id.parse().ok())
+        .collect()
+}
+
+fn megabytes(pid: u32, field: &str) -> Option<f64> {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-    let line = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let line = status.lines().find_map(|line| line.strip_prefix(field))?;
     let kibibytes: f64 = line.split_whitespace().next()?.parse().ok()?;
     Some(kibibytes * 1024.0 / 1e6)
 }

@@ -41,6 +41,7 @@ async fn the_queue_is_by_urgency_and_holds_only_what_still_needs_someone() {
         v: 1,
         id: "ok".to_owned(),
         passed: false,
+        untested: false,
         commit: None,
         detail: Some("two failures".to_owned()),
     };

@@ -1,8 +1,11 @@
 //! `umpire serve` as processes on real servers.
 
+mod budgets;
 mod commands;
 mod console;
 mod delivery;
+mod faults;
+mod hosts;
 mod limits;
 mod merge_queue;
 mod model;
@@ -11,4 +14,6 @@ mod radar;
 mod record;
 pub(crate) mod rig;
 mod security;
+mod test_results;
 mod visitor;
+mod withheld;

@@ -11,6 +11,7 @@ use axum::response::IntoResponse;
 use axum::routing::get;
 use tokio_util::sync::CancellationToken;
 use umpire_jetstream::{Backlog, Bus};
+use umpire_worker::Condition;
 
 use crate::Metrics;
 
@@ -21,27 +22,54 @@ struct Health {
     bus: Bus,
     metrics: Arc<Metrics>,
     stop: CancellationToken,
+    condition: Option<Condition>,
 }
 
 pub fn health(bus: Bus, metrics: Arc<Metrics>, stop: CancellationToken) -> Router {
+    routes(Health {
+        bus,
+        metrics,
+        stop,
+        condition: None,
+    })
+}
+
+/// Like [`health`], but `/readyz` also says when the worker cannot work.
+pub fn worker_health(
+    bus: Bus,
+    metrics: Arc<Metrics>,
+    stop: CancellationToken,
+    condition: Condition,
+) -> Router {
+    let condition = Some(condition);
+    routes(Health {
+        bus,
+        metrics,
+        stop,
+        condition,
+    })
+}
+
+fn routes(health: Health) -> Router {
     Router::new()
         // Restarting a worker does not bring NATS back, so liveness leaves NATS out.
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))
         .route("/metrics", get(scrape))
-        .with_state(Health { bus, metrics, stop })
+        .with_state(health)
 }
 
-async fn ready(State(health): State<Health>) -> (StatusCode, &'static str) {
-    if health.stop.is_cancelled() {
-        (StatusCode::SERVICE_UNAVAILABLE, "draining\n")
+async fn ready(State(health): State<Health>) -> (StatusCode, String) {
+    let fault = if health.stop.is_cancelled() {
+        Some("draining")
     } else if health.backlog().await.is_none() {
-        (
-            StatusCode::SERVICE_UNAVAILABLE,
-            "JetStream does not answer\n",
-        )
+        Some("JetStream does not answer")
     } else {
-        (StatusCode::OK, "ready\n")
+        health.condition.and_then(|condition| condition.fault())
+    };
+    match fault {
+        Some(fault) => (StatusCode::SERVICE_UNAVAILABLE, format!("{fault}\n")),
+        None => (StatusCode::OK, "ready\n".to_owned()),
     }
 }
 

@@ -5,7 +5,7 @@ mod listener;
 mod metrics;
 mod web;
 
-pub use health::health;
+pub use health::{health, worker_health};
 pub use listener::{ConsoleConfig, Listener};
 pub use metrics::Metrics;
 pub use web::web;

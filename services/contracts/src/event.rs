@@ -65,7 +65,11 @@ pub struct Tested {
     /// The conflict event's id.
     pub id: String,
     pub passed: bool,
-    /// The commit that was tested.
+    /// With `passed` false: the tests could not tell, as when they cannot run or the target fails
+    /// them too. The request escalates, but nothing counts against it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub untested: bool,
+    /// The candidate's commit. A result that names another is rejected.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -12,6 +12,27 @@ use crate::{Error, ObjectId, Repository, Result};
 
 const FETCH_TIMEOUT: Duration = Duration::from_secs(600);
 const FORGET_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
+/// A lock file of git's that is this old was left by a git that was killed.
+const STALE_LOCK: Duration = Duration::from_secs(60);
+/// How git says that the address, the key or the commit is wrong, as against the network or the host.
+const LASTING: [&str; 14] = [
+    "not found",
+    "does not exist",
+    "does not appear to be a git repository",
+    "not exported",
+    "authentication failed",
+    "could not read username",
+    "returned error: 401",
+    "returned error: 403",
+    "not allowed",
+    "strange ",
+    "remote helper",
+    "not our ref",
+    "unadvertised object",
+    "remote ref",
+];
+/// Starts the name of a clone that is under way.
+const PARTIAL: &str = "partial";
 const CLONE: &str = "repo.git";
 /// Held while fetching. Its time of change says when the mirror was last fetched.
 const LOCK: &str = "lock";
@@ -53,7 +74,7 @@ impl Mirror {
         if let Some(clone) = self.holding(commits) {
             return Ok(clone);
         }
-        let updated = if self.home.join(CLONE).exists() {
+        let updated = if self.home.join(CLONE).join("HEAD").exists() {
             self.fetch("+refs/heads/*:refs/heads/*")
         } else {
             self.create()
@@ -66,16 +87,27 @@ impl Mirror {
         let clone = Repository::open(&self.home.join(CLONE))?;
         // A merge request from a fork is on no branch. The caller reports one that stays missing.
         for commit in commits.iter().filter(|commit| !has(&clone, commit)) {
-            if let Err(error) = self.fetch(&commit.to_string()) {
-                tracing::debug!(%error, "cannot fetch a commit by its id");
+            match self.fetch(&commit.to_string()) {
+                Err(error) if Mirror::may_pass(&error) => return Err(error),
+                Err(error) => tracing::debug!(%error, "cannot fetch a commit by its id"),
+                Ok(()) => {}
             }
         }
         Ok(clone)
     }
 
+    /// Whether a fetch that failed in this way is worth trying again later.
+    pub fn may_pass(error: &Error) -> bool {
+        let Error::Failed { message, .. } = error else {
+            return true;
+        };
+        let message = message.to_lowercase();
+        !LASTING.iter().any(|words| message.contains(words))
+    }
+
     /// Whether the remote answers, without fetching from it.
     pub fn probe(&self) -> Result<()> {
-        let list = Git::as_user(Path::new("."), "ls-remote").args(["--", &self.url, "HEAD"]);
+        let list = Git::remote(Path::new("."), "ls-remote").args(["--", &self.url, "HEAD"]);
         self.run(list, Duration::from_secs(20))
     }
 
@@ -97,7 +129,8 @@ impl Mirror {
         }
     }
 
-    fn holding(&self, commits: &[ObjectId]) -> Option<Repository> {
+    /// The clone, if it has all of `commits` already. It does not wait for a fetch.
+    pub fn holding(&self, commits: &[ObjectId]) -> Option<Repository> {
         let path = self.home.join(CLONE);
         let clone = path.exists().then(|| Repository::open(&path).ok())??;
         commits
@@ -121,11 +154,18 @@ impl Mirror {
 
     /// Clones under another name first, so that a crash leaves no half of a mirror in use.
     fn create(&self) -> Result<()> {
-        let partial = self.home.join("partial");
-        if partial.exists() {
-            fs::remove_dir_all(&partial)?;
+        for entry in fs::read_dir(&self.home)?.flatten() {
+            let name = entry.file_name();
+            if name == CLONE || name.to_string_lossy().starts_with(PARTIAL) {
+                // A git that outlived its worker may still be writing here.
+                let _ = fs::remove_dir_all(entry.path());
+            }
         }
-        let clone = Git::as_user(&self.home, "clone")
+        let folder = tempfile::Builder::new()
+            .prefix(PARTIAL)
+            .tempdir_in(&self.home)?;
+        let partial = folder.path().join(CLONE);
+        let clone = Git::remote(&self.home, "clone")
             .args([
                 "--quiet",
                 "--bare",
@@ -141,19 +181,19 @@ impl Mirror {
 
     /// Git's own upkeep runs after a fetch, and drops what deleted branches left behind.
     fn fetch(&self, refspec: &str) -> Result<()> {
-        let fetch = Git::as_user(&self.home, "fetch")
+        remove_stale_locks(&self.home.join(CLONE));
+        let fetch = Git::remote(&self.home, "fetch")
             .env("GIT_DIR", self.home.join(CLONE))
             .args(["--quiet", "--prune", "--no-tags", "--no-recurse-submodules"])
+            // A pack arrives whole or not at all. Loose objects come commits first.
+            .arg("--keep")
             .args(["--", &self.url, refspec]);
         self.run(fetch, FETCH_TIMEOUT)
     }
 
     /// Git's words end up in outcomes, and it may repeat a password that the URL holds.
     fn run(&self, git: Git, timeout: Duration) -> Result<()> {
-        match (
-            git.timeout(timeout).with_helpers().run(),
-            self.credentials(),
-        ) {
+        match (git.timeout(timeout).run(), self.credentials()) {
             (Err(Error::Failed { command, message }), Some(secret)) => {
                 let message = message.replace(secret, "***");
                 Err(Error::Failed { command, message })
@@ -171,8 +211,25 @@ impl Mirror {
     }
 }
 
+/// Whether the commit is there with all that it needs. A ref vouches for what it reaches.
 fn has(clone: &Repository, commit: &ObjectId) -> bool {
-    clone.commits([&commit.to_string()]).is_ok()
+    let walk = clone.git("rev-list").args(["--quiet", "--objects"]);
+    let walk = walk.args([&format!("{commit}^{{commit}}"), "--not", "--all"]);
+    walk.run().is_ok()
+}
+
+fn remove_stale_locks(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_stale =
+            || Some(entry.metadata().ok()?.modified().ok()?.elapsed().ok()? > STALE_LOCK);
+        let path = entry.path();
+        if path.extension().is_some_and(|it| it == "lock") && is_stale() == Some(true) {
+            // If it stays, git's error names it.
+            let _ = fs::remove_file(path);
+        } else if entry.file_name() != "objects" {
+            remove_stale_locks(&path);
+        }
+    }
 }
 
 #[cfg(test)]
@@ -201,6 +258,29 @@ mod tests {
         let clone = mirror.with(&commits).unwrap();
         assert!(commits.iter().all(|commit| has(&clone, commit)));
         assert!(mirror.with(&[id(&"1".repeat(40))]).is_err());
+    }
+
+    #[test]
+    fn a_commit_without_its_files_and_a_lock_that_a_kill_left_are_mended() {
+        let (remote, mirrors) = (Repo::conflicted(&[EASY]), tempfile::tempdir().unwrap());
+        let url = format!("file://{}", remote.path().display());
+        let mirror = Mirror::new(mirrors.path(), &url).unwrap();
+        let clone = mirror.with(&[]).unwrap();
+        remote.write("NEWS", "Later.\n");
+        let later = remote.commit("later");
+        let text = remote.git(&["cat-file", "commit", &later]);
+        let store = clone
+            .git("hash-object")
+            .args(["-t", "commit", "-w", "--stdin"]);
+        store.input(text).run().unwrap();
+        let lock = File::create(clone.path().join("refs/heads/target.lock")).unwrap();
+        lock.set_modified(SystemTime::now() - STALE_LOCK * 2)
+            .unwrap();
+
+        assert!(mirror.holding(&[id(&later)]).is_none());
+        mirror.with(&[id(&later)]).unwrap();
+        let news = clone.git("show").arg("target:NEWS").run();
+        assert_eq!(news.unwrap(), b"Later.\n");
     }
 
     #[test]

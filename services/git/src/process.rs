@@ -75,6 +75,21 @@ impl Git {
         Git::of(command, folder, name)
     }
 
+    /// Like [`Git::as_user`], for commands that talk to a host and may hang. It ends with its helpers,
+    /// such as ssh, at its timeout or when this process dies in any way.
+    pub(crate) fn remote(folder: &Path, name: &str) -> Git {
+        const LEASH: &str =
+            r#"exec 3<&0; (read -r _ <&3 || kill 0) >/dev/null 2>&1 & exec "$@" 3<&- </dev/null"#;
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", LEASH, "sh"]).arg(&*PROGRAM);
+        command.env("GIT_TERMINAL_PROMPT", "0").process_group(0);
+        Git {
+            has_helpers: true,
+            input: Some(Vec::new()),
+            ..Git::of(command, folder, name)
+        }
+    }
+
     fn of(mut command: Command, folder: &Path, name: &str) -> Git {
         command.env("LC_ALL", "C").arg("-C").arg(folder).arg(name);
         Git {
@@ -110,13 +125,6 @@ impl Git {
         self
     }
 
-    /// For commands that start ssh or the like, which would keep the pipes open past the timeout.
-    pub(crate) fn with_helpers(mut self) -> Git {
-        self.command.process_group(0);
-        self.has_helpers = true;
-        self
-    }
-
     /// The output of a run that succeeds.
     pub(crate) fn run(self) -> Result<Vec<u8>> {
         let finished = self.finish()?;
@@ -140,6 +148,7 @@ impl Git {
         } else {
             kill_process
         };
+        let leash = child.stdin.take_if(|_| self.has_helpers);
         let kill = move || end(pid, Signal::KILL);
         let (stdin, stdout, stderr) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take());
@@ -161,6 +170,8 @@ impl Git {
             (stdout, stderr, watchdog.join().unwrap_or(true))
         });
         let code = child.wait()?.code();
+        // What git leaves running on purpose, such as a cache of credentials, is let be.
+        let _ = leash.map(|mut leash| leash.write_all(b"\n"));
         let (command, stdout) = (self.name, stdout?);
         if late {
             let limit = self.timeout;

@@ -1,5 +1,6 @@
 //! The connection, and the two ways of talking over it: API calls and acknowledged publishes.
 
+use std::collections::HashMap;
 use std::env;
 use std::path::Path;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use async_nats::{RequestErrorKind, jetstream};
 use bytes::Bytes;
 use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
-use tokio::sync::OnceCell;
+use tokio::sync::{Mutex, OnceCell};
 
 use crate::{Error, NatsConfig, Result, Subjects};
 
@@ -45,6 +46,10 @@ struct Shared {
 pub(crate) struct Made {
     pub(crate) inbox: OnceCell<()>,
     pub(crate) outbox: OnceCell<()>,
+    /// The configuration of each stream that is made again if it vanishes, by name.
+    pub(crate) mendable: std::sync::Mutex<HashMap<String, serde_json::Value>>,
+    /// When they were last looked for.
+    pub(crate) mended: Mutex<Option<Instant>>,
 }
 
 impl Bus {
@@ -155,6 +160,9 @@ impl Bus {
             match attempt().await {
                 Err(Error::Unavailable(why)) if started.elapsed() < patience => {
                     tracing::debug!(action, why, "retrying");
+                    if self.role() == Role::Worker && started.elapsed() > Duration::from_secs(1) {
+                        self.mend().await;
+                    }
                     tokio::time::sleep(pause.mul_f64(rand::random_range(0.5..1.5))).await;
                     pause = (pause * 2).min(Duration::from_secs(1));
                 }

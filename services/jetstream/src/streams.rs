@@ -1,6 +1,7 @@
 //! Making streams. Buckets are made here too, since the client's own call fails before 2.10.8.
 
-use std::time::Duration;
+use std::sync::PoisonError;
+use std::time::{Duration, Instant};
 
 use async_nats::jetstream::stream::{Config, DiscardPolicy, RetentionPolicy};
 use async_nats::jetstream::{self, ErrorCode};
@@ -11,6 +12,7 @@ use crate::{Bus, Error, Result, Role};
 
 /// Long enough to cover a redelivery after a crash, and a restart of the server on top.
 const DUPLICATE_WINDOW: Duration = Duration::from_secs(600);
+const MEND_EVERY: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WhenFull {
@@ -59,7 +61,7 @@ impl Bus {
     }
 
     pub(crate) async fn ensure_stream(&self, wanted: &Config) -> Result<()> {
-        let name = &wanted.name;
+        let (name, is_queue) = (&wanted.name, wanted.retention == RetentionPolicy::WorkQueue);
         let wanted = serde_json::to_value(wanted)?;
         self.retry(&format!("set up the stream {name}"), || async {
             let info = match self.stream_info(name).await? {
@@ -70,7 +72,48 @@ impl Bus {
             };
             self.reconcile(name, &info["config"], &wanted).await
         })
-        .await
+        .await?;
+        // A lost queue takes events along, which must not pass unnoticed: the worker ends.
+        if !is_queue {
+            let mut mendable = self
+                .made()
+                .mendable
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner);
+            mendable.insert(name.clone(), wanted);
+        }
+        Ok(())
+    }
+
+    /// Makes the buckets again that have vanished. To a reader or a writer that looks like an outage.
+    pub(crate) async fn mend(&self) {
+        let Ok(mut mended) = self.made().mended.try_lock() else {
+            return;
+        };
+        if mended.is_some_and(|at| at.elapsed() < MEND_EVERY) {
+            return;
+        }
+        let mendable = self
+            .made()
+            .mendable
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        for (name, wanted) in mendable {
+            match self.stream_info(&name).await {
+                Ok(Err(error)) if error.error_code() == ErrorCode::STREAM_NOT_FOUND => {
+                    let is_made = self.create_stream(&name, &wanted).await.is_ok();
+                    tracing::error!(
+                        stream = name,
+                        is_made,
+                        "a stream is gone with all it held; making it anew"
+                    );
+                }
+                Ok(_) => {}
+                Err(_) => break,
+            }
+        }
+        *mended = Some(Instant::now());
     }
 
     pub(crate) async fn delete(&self, stream: &str, message: &Stored) -> Result<()> {

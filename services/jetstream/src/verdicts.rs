@@ -116,6 +116,8 @@ impl Verdicts {
 }
 
 impl Recorded {
+    pub const NO_CANDIDATE: &str = "id: no candidate was published for this id";
+
     /// The outcome as the queue is told it.
     pub fn published(self) -> Outcome {
         if !self.shadow || matches!(self.outcome.verdict, Verdict::Skipped { .. }) {
@@ -131,6 +133,20 @@ impl Recorded {
             unchecked: Vec::new(),
             stored: None,
             ..self.outcome
+        }
+    }
+
+    /// Whether a test result that names `commit` can be about this outcome, or else why not.
+    pub fn accepts_result(&self, commit: Option<&str>) -> Result<(), &'static str> {
+        let (Verdict::Candidate { candidate }, false) = (&self.outcome.verdict, self.shadow) else {
+            return Err(Recorded::NO_CANDIDATE);
+        };
+        let named = commit.map(|it| it.trim().to_ascii_lowercase());
+        match candidate.commit.as_ref().zip(named) {
+            Some((own, named)) if !own.starts_with(&named) => {
+                Err("commit: it is not the commit of this id's candidate")
+            }
+            _ => Ok(()),
         }
     }
 

@@ -1,9 +1,10 @@
 //! The operator's settings: one TOML file, with overrides from the environment.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 use umpire_text::text_file;
 use umpire_text::toml_text::{self, explain, unknown_word};
@@ -36,6 +37,19 @@ pub(crate) struct Config {
     /// The folder of the file that was read.
     #[serde(skip)]
     folder: PathBuf,
+    #[serde(skip)]
+    source: Source,
+}
+
+/// The keys that were set, after the environment's overrides.
+#[derive(Clone, Default)]
+struct Source(Table);
+
+/// A configuration on its way to another process, so that a later edit of the file has no effect.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Passed {
+    text: String,
+    folder: OsString,
 }
 
 /// A `[repos.NAME]` section.
@@ -109,7 +123,31 @@ impl Config {
                     .with_context(|| format!("the environment variable {name}"))?;
             }
         }
+        config.source = Source(table);
         Ok(config)
+    }
+
+    /// Without the sections that may hold a password.
+    pub(crate) fn passed(&self) -> anyhow::Result<Passed> {
+        let mut table = self.source.0.clone();
+        table.retain(|section, _| !["nats", "console", "model", "second_model"].contains(&section));
+        let (text, folder) = (toml::to_string(&table)?, self.folder.clone().into());
+        Ok(Passed { text, folder })
+    }
+
+    pub(crate) fn received(passed: Passed) -> anyhow::Result<Config> {
+        let config = toml_text::parse(&passed.text, "the worker's configuration")?;
+        Ok(Config {
+            folder: passed.folder.into(),
+            ..config
+        })
+    }
+}
+
+impl std::fmt::Debug for Source {
+    /// It may hold a password.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("..")
     }
 }
 

@@ -1,14 +1,19 @@
 //! Logs, on standard error. `RUST_LOG` sets the level.
 
 use std::io::{self, IsTerminal};
+use std::sync::OnceLock;
 
+use serde::{Deserialize, Serialize};
 use tracing::level_filters::LevelFilter;
 use tracing::{Level, Metadata};
 use tracing_subscriber::filter::filter_fn;
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::{EnvFilter, fmt};
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+/// The format that [`service`] chose, if it was called.
+static SERVICE: OnceLock<LogFormat> = OnceLock::new();
+
+#[derive(Clone, Copy, Serialize, Deserialize, clap::ValueEnum)]
 pub(crate) enum LogFormat {
     Json,
     Text,
@@ -26,11 +31,18 @@ pub(crate) fn service(format: Option<LogFormat>) {
     } else {
         LogFormat::Json
     };
-    init(format.unwrap_or(usual), LevelFilter::INFO);
+    init(
+        *SERVICE.get_or_init(|| format.unwrap_or(usual)),
+        LevelFilter::INFO,
+    );
     // A panic's message can quote the text that was being judged.
     std::panic::set_hook(Box::new(|panic| {
         tracing::error!(at = panic.location().map(ToString::to_string), "panicked");
     }));
+}
+
+pub(crate) fn service_format() -> Option<LogFormat> {
+    SERVICE.get().copied()
 }
 
 fn init(format: LogFormat, level: LevelFilter) {

@@ -29,18 +29,21 @@ struct Cli {
     command: commands::Command,
 }
 
-#[tokio::main]
-async fn main() -> ExitCode {
-    let cli = Cli::parse();
-    cli.command
-        .run(cli.config.as_deref(), Cli::command)
-        .await
-        .unwrap_or_else(|error| {
-            if !is_closed_output(&error) {
-                eprintln!("error: {error:#}");
-            }
-            ExitCode::from(FAULT)
-        })
+fn main() -> ExitCode {
+    let Cli { config, command } = Cli::parse();
+    let mut runtime = match command {
+        // A worker has many of these, and each does one thing at a time.
+        commands::Command::Judge => tokio::runtime::Builder::new_current_thread(),
+        _ => tokio::runtime::Builder::new_multi_thread(),
+    };
+    let run =
+        || (runtime.enable_all().build()?).block_on(command.run(config.as_deref(), Cli::command));
+    run().unwrap_or_else(|error| {
+        if !is_closed_output(&error) {
+            eprintln!("error: {error:#}");
+        }
+        ExitCode::from(FAULT)
+    })
 }
 
 /// Whether a reader such as `head` has had enough. Any other broken pipe comes with a context.

@@ -63,28 +63,46 @@ pub(crate) fn asker(
     budget: Arc<dyn Budget>,
     cache: Option<Arc<dyn Cache>>,
 ) -> anyhow::Result<Option<Asker>> {
+    let mut models = models(config, flags, budget)?.into_iter();
+    let Some(first) = models.next() else {
+        return Ok(None);
+    };
+    let asker = Asker::new(prompts(config)?, first);
+    Ok(Some(asker.with_second(models.next()).with_cache(cache)))
+}
+
+/// None, one, or one and a second that has to agree.
+pub(crate) fn models(
+    config: &Config,
+    flags: &ModelFlags,
+    budget: Arc<dyn Budget>,
+) -> anyhow::Result<Vec<Arc<dyn Model>>> {
     let settings = flags.settings(config);
-    let model = if flags.questions.is_some() || flags.answers.is_some() {
+    let first = if flags.questions.is_some() || flags.answers.is_some() {
         Some(recorded(settings, flags, budget.clone())?)
     } else {
         live(settings, budget.clone())?
     };
     let second = live(config.second_model.clone(), budget).context("[second_model]")?;
-    match model {
-        Some(model) => {
-            let asker = Asker::new(prompts(config)?, model);
-            Ok(Some(asker.with_second(second).with_cache(cache)))
-        }
-        None if second.is_some() => bail!("[second_model] needs a first model; give --model"),
-        None => Ok(None),
+    if first.is_none() && second.is_some() {
+        bail!("[second_model] needs a first model; give --model");
     }
+    Ok(first.into_iter().chain(second).collect())
 }
 
 /// The built-in prompts, with any that `[prompts] dir` replaces.
 pub(crate) fn prompts(config: &Config) -> anyhow::Result<Prompts> {
+    let [system, template] = prompt_texts(config)?;
+    Prompts::new(&system, &template).with_context(|| match &config.prompts.dir {
+        Some(folder) => format!("the prompts in {}", config.locate(folder).display()),
+        None => "the built-in prompts".to_owned(),
+    })
+}
+
+pub(crate) fn prompt_texts(config: &Config) -> anyhow::Result<[String; 2]> {
     let mut texts = PROMPTS.map(|(_, text)| text.to_owned());
     let Some(folder) = &config.prompts.dir else {
-        return Ok(Prompts::new(&texts[0], &texts[1])?);
+        return Ok(texts);
     };
     let folder = config.locate(folder);
     let context = || format!("the prompts in {}", folder.display());
@@ -100,7 +118,7 @@ pub(crate) fn prompts(config: &Config) -> anyhow::Result<Prompts> {
     if !is_used {
         bail!("{} has no system.md or hunk.jinja", folder.display());
     }
-    Prompts::new(&texts[0], &texts[1]).with_context(context)
+    Ok(texts)
 }
 
 pub(crate) fn read_answers(file: &Path) -> anyhow::Result<Answers> {

@@ -11,6 +11,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::unix::pipe::Receiver;
 use tokio::process::Command;
+use umpire_worker::{TestFailure, Tests};
 
 use crate::config::Config;
 
@@ -64,6 +65,10 @@ impl TestCommand {
 
     /// Runs it in `folder`, with its output on standard error. Returns why it failed, if it did.
     pub(crate) async fn failure_in(&self, folder: &Path) -> anyhow::Result<Option<String>> {
+        Ok(self.run(folder).await?.map(|failure| failure.report))
+    }
+
+    async fn run(&self, folder: &Path) -> anyhow::Result<Option<TestFailure>> {
         let (reader, writer) = std::io::pipe()?;
         let mut child = Command::new("sh")
             .args(["-c", &self.line])
@@ -93,7 +98,12 @@ impl TestCommand {
             let _ = tokio::time::timeout(LAST_WORDS, relay).await;
             status
         };
-        Ok(self.failure(status, kept.make_contiguous()))
+        let never_started = matches!(status.and_then(|it| it.code()), Some(126 | 127));
+        let report = self.failure(status, kept.make_contiguous());
+        Ok(report.map(|report| TestFailure {
+            report,
+            never_started,
+        }))
     }
 
     /// `status` is nothing if the time ran out.
@@ -119,6 +129,13 @@ impl TestCommand {
         prefixes.any(|prefix| variable.starts_with(prefix))
             || PROVIDER_KEYS.contains(&variable)
             || self.key_variables.iter().any(|name| name == variable)
+    }
+}
+
+#[async_trait::async_trait]
+impl Tests for TestCommand {
+    async fn run_in(&self, folder: &Path) -> anyhow::Result<Option<TestFailure>> {
+        self.run(folder).await
     }
 }
 

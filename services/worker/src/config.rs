@@ -18,9 +18,14 @@ pub struct WorkerConfig {
     /// How long after a worker's death its events go to another.
     #[serde(with = "humantime_serde")]
     pub ack_wait: Duration,
-    /// An event that has waited this long for its turn at the model escalates.
+    /// An event that has waited this long for its turn at the model, or for its answer, escalates.
     #[serde(with = "humantime_serde")]
     pub model_wait: Duration,
+    /// An event whose repository has been out of reach for this long escalates.
+    #[serde(with = "humantime_serde")]
+    pub repository_wait: Duration,
+    /// An event whose judging takes more bytes of memory escalates. Only Linux reports them.
+    pub judge_memory: u64,
     /// An event that takes this long to judge escalates.
     #[serde(with = "humantime_serde")]
     pub judge_timeout: Duration,
@@ -40,6 +45,8 @@ impl Default for WorkerConfig {
             max_event_bytes: 8 << 20,
             ack_wait: Duration::from_secs(30),
             model_wait: Duration::from_secs(15 * 60),
+            repository_wait: Duration::from_secs(15 * 60),
+            judge_memory: 768 << 20,
             judge_timeout: Duration::from_secs(15 * 60),
             test_deadline: None,
             drain_timeout: Duration::from_secs(25),

@@ -1,6 +1,7 @@
 //! One conflict event, from its delivery to its published verdict.
 
 use std::panic::AssertUnwindSafe;
+use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use jiff::Timestamp;
@@ -10,19 +11,27 @@ use umpire_jetstream::work::{Kind, Lane, event_digest, since};
 use umpire_jetstream::{Delivery, Error, Key, Recorded, Result};
 
 use crate::Past;
+use crate::judge::{Hearing, Setback};
+use crate::pool::{Seat, Turn};
 use crate::reject::Rejection;
 use crate::worker::{Next, Worker, trace};
 
 /// A first redelivery is nothing unusual: the worker may have died of anything.
 const FREE_DELIVERIES: u64 = 2;
 const MAX_DEATHS: usize = 2;
+const ASK_HOST_AGAIN: Duration = Duration::from_secs(3);
+/// Keeps a deadline within what a clock can hold.
+const FOR_EVER: Duration = Duration::from_secs(365 * 24 * 3600);
 const MAX_NAME: usize = 1024;
 /// Carries the event's time of arrival into the model's lane.
 const RECEIVED: &str = "Umpire-Received";
 
+type Judged = Result<Option<Outcome>, Setback>;
+
 struct Job<'a> {
     worker: &'a Worker,
     lane: &'a Lane,
+    seat: &'a Seat,
     delivery: &'a Delivery,
     event: ConflictEvent,
     key: Key,
@@ -30,7 +39,12 @@ struct Job<'a> {
 }
 
 impl Worker {
-    pub(crate) async fn conflict(&self, lane: &Lane, delivery: &Delivery) -> Result<Next> {
+    pub(crate) async fn conflict(
+        &self,
+        lane: &Lane,
+        seat: &Seat,
+        delivery: &Delivery,
+    ) -> Result<Next> {
         if delivery.count > 1 {
             self.observer.redelivered();
         }
@@ -42,6 +56,7 @@ impl Worker {
         let job = Job {
             worker: self,
             lane,
+            seat,
             delivery,
             key: Key::new([event.id.as_str(), &event.repo]),
             digest: event_digest(&event)?,
@@ -105,63 +120,98 @@ impl Job<'_> {
         if holder.is_some_and(|holder| holder != self.digest) {
             return self.reject_reuse().await;
         }
-        match self.judge_with_care(&past).await? {
-            Some(outcome) => self.conclude(self.record(outcome).await?).await,
-            None => self.defer().await,
-        }
+        let outcome = match self.judge_with_care(past).await? {
+            Ok(Some(outcome)) => with_remedy(outcome),
+            Ok(None) => return self.defer().await,
+            Err(Setback::Draining) => return Ok(Next::Later(Duration::ZERO)),
+            Err(Setback::Machine(why)) => return Ok(Next::Unable(why)),
+            Err(Setback::Repository(why)) if self.waited() < worker.config.repository_wait => {
+                tracing::warn!(why, "the repository is out of reach, so the event waits");
+                return Ok(Next::Later(ASK_HOST_AGAIN));
+            }
+            Err(Setback::Repository(why)) => {
+                let limit = worker.config.repository_wait;
+                let detail = format!("After {limit:?} (worker.repository_wait): {why}");
+                self.escalate(Cause::RepositoryUnavailable, detail)
+            }
+        };
+        self.conclude(self.record(outcome).await?).await
     }
 
     /// A dying worker takes every event in its hands along. So those that keep coming back are
     /// judged one at a time, and only those tries count against them.
-    async fn judge_with_care(&self, past: &Past) -> Result<Option<Outcome>> {
+    async fn judge_with_care(&self, past: Past) -> Result<Judged> {
         let (worker, count) = (self.worker, self.delivery.count);
-        if count <= FREE_DELIVERIES {
-            return Ok(self.judge(past).await);
+        let is_suspect = count > FREE_DELIVERIES;
+        let turn = worker.pool(self.lane.kind).turn(self.seat, is_suspect);
+        let Some(mut turn) = worker.draining.run_until_cancelled(turn).await else {
+            return Ok(Err(Setback::Draining));
+        };
+        if !is_suspect {
+            return Ok(self.judge(past, &mut turn).await);
         }
-        let _alone = worker.pool(self.lane.kind).quarantine.lock().await;
         if worker.claims.begin(&self.key, &self.digest, count).await? >= MAX_DEATHS {
             let detail = "Workers kept dying with this event in hand.".to_owned();
-            return Ok(Some(self.escalate(Cause::WorkerFailed, detail)));
+            return Ok(Ok(Some(self.escalate(Cause::WorkerFailed, detail))));
         }
-        let outcome = self.judge(past).await;
+        let judged = self.judge(past, &mut turn).await;
         worker.claims.survived(&self.key, &self.digest).await?;
-        Ok(outcome)
+        Ok(judged)
     }
 
-    async fn judge(&self, past: &Past) -> Option<Outcome> {
-        let (judge, config) = (&self.worker.judge, &self.worker.config);
-        let with_model = self.lane.kind == Kind::Model;
-        if with_model && since(self.delivery.message.at) > config.model_wait {
-            let detail = format!(
-                "The event waited more than {:?} for the model (worker.model_wait).",
-                config.model_wait
-            );
-            return Some(self.escalate(Cause::ModelUnavailable, detail));
+    async fn judge(&self, past: Past, turn: &mut Turn<'_>) -> Judged {
+        let Job {
+            worker,
+            event,
+            delivery,
+            ..
+        } = self;
+        let (config, with_model) = (&worker.config, self.lane.kind == Kind::Model);
+        let escalate = |cause, detail| Ok(Some(self.escalate(cause, detail)));
+        if with_model {
+            let Some(left) = config.model_wait.checked_sub(self.waited()) else {
+                let limit = config.model_wait;
+                let detail = format!(
+                    "The event waited more than {limit:?} for the model (worker.model_wait)."
+                );
+                return escalate(Cause::ModelUnavailable, detail);
+            };
+            turn.model_deadline = Some(Instant::now() + left.min(FOR_EVER));
         }
-        let judging = AssertUnwindSafe(async {
-            if with_model {
-                Some(judge.with_model(&self.event, past).await)
-            } else {
-                judge.without_model(&self.event, past).await
-            }
-        });
-        match tokio::time::timeout(config.judge_timeout, judging.catch_unwind()).await {
-            Ok(Ok(outcome)) => outcome,
-            Ok(Err(_)) => {
+        let hearing = Hearing {
+            event,
+            past,
+            delivery,
+        };
+        let judging = AssertUnwindSafe(worker.judge.attempt(hearing, turn)).catch_unwind();
+        let judging = tokio::time::timeout(config.judge_timeout, judging);
+        match worker.out_of_time.run_until_cancelled(judging).await {
+            None => Err(Setback::Draining),
+            Some(Ok(Ok(judged))) => judged,
+            Some(Ok(Err(_))) => {
                 let detail = "Judging crashed; the worker's log says where.".to_owned();
-                Some(self.escalate(Cause::WorkerFailed, detail))
+                escalate(Cause::WorkerFailed, detail)
             }
-            Err(_) => {
+            Some(Err(_)) => {
                 let cause = if with_model {
                     Cause::ModelUnavailable
                 } else {
                     Cause::WorkerFailed
                 };
                 let limit = config.judge_timeout;
-                let detail = format!("Judging took more than {limit:?} (worker.judge_timeout).");
-                Some(self.escalate(cause, detail))
+                escalate(
+                    cause,
+                    format!("Judging took more than {limit:?} (worker.judge_timeout)."),
+                )
             }
         }
+    }
+
+    /// Time during which no worker ran, or NATS was down, was no wait for anything else.
+    fn waited(&self) -> Duration {
+        self.worker
+            .condition
+            .while_able(self.delivery.message.age())
     }
 
     /// Moves the event to the model's lane. Its id is claimed first, since the wait may be long.
@@ -244,4 +294,23 @@ impl Job<'_> {
         let escalation = self.worker.judge.escalation(cause, detail);
         Outcome::of(&self.event, Verdict::Escalation { escalation })
     }
+}
+
+/// Tells a request that its past bars how that is lifted.
+fn with_remedy(mut outcome: Outcome) -> Outcome {
+    if let Verdict::Escalation { escalation } = &mut outcome.verdict
+        && matches!(
+            escalation.cause,
+            Cause::TestsFailed | Cause::TooManyCandidates
+        )
+        && let (Ok(repo), Ok(mr)) = (
+            shlex::try_quote(&outcome.repo),
+            shlex::try_quote(&outcome.mr),
+        )
+    {
+        escalation.next += &format!(
+            " If the tests were at fault, the operator can run: umpire lift --repo={repo} -- {mr}"
+        );
+    }
+    outcome
 }

@@ -1,5 +1,6 @@
 //! The candidates that each merge request has had, so that nothing loops.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use umpire_contracts::{ConflictEvent, Outcome};
 use umpire_jetstream::work::digest;
@@ -8,52 +9,80 @@ use umpire_jetstream::{Bus, Edit, Key, Result, Store};
 /// Far above any sensible limit on candidates; it only bounds the stored value.
 const KEPT: usize = 200;
 
-pub(crate) struct History(Store<Vec<Proposed>>);
+pub struct History(Store<Vec<Proposed>>);
 
-/// What became of a merge request's earlier events.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// What became of a merge request's earlier candidates for the event's source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Past {
+    /// On how many targets one failed its tests.
     pub candidates: usize,
-    /// One of them was for this very source, and failed its tests.
+    /// One of those is the event's target.
     pub failed: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+/// What is heard of a candidate.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum News {
+    Passed,
+    Failed,
+    /// Its tests could not run, or no result came.
+    Untested,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 struct Proposed {
     id: String,
     source: String,
+    /// Version 0.1.0 did not note it, so its failures count on every target.
+    #[serde(default)]
+    target: Option<String>,
     failed: bool,
+    #[serde(default)]
+    passed: bool,
 }
 
 impl History {
-    pub(crate) async fn open(bus: &Bus) -> Result<History> {
+    pub async fn open(bus: &Bus) -> Result<History> {
         Ok(History(bus.store(bus.bucket("history")).await?))
+    }
+
+    /// Forgets a request's failed tests, and says how many there were.
+    pub async fn lift(&self, repo: &str, mr: &str) -> Result<usize> {
+        let forgive = |all: Option<Vec<Proposed>>| {
+            let mut all = all.unwrap_or_default();
+            let count = (all.iter_mut().map(|it| std::mem::take(&mut it.failed)))
+                .filter(|&it| it)
+                .count();
+            (
+                if count > 0 {
+                    Edit::Put(all)
+                } else {
+                    Edit::Keep
+                },
+                count,
+            )
+        };
+        self.0.update(&key(repo, mr), forgive).await
     }
 
     pub(crate) async fn past(&self, event: &ConflictEvent) -> Result<Past> {
         let Some(entry) = self.0.get(&key(&event.repo, &event.mr)).await? else {
             return Ok(Past::default());
         };
-        let source = source(event)?;
-        let mut earlier = entry
-            .value
-            .iter()
-            .filter(|proposed| proposed.id != event.id);
+        let now = Proposed::of(event)?;
+        let failures = (entry.value.iter())
+            .filter(|it| it.failed && it.source == now.source && it.id != now.id);
+        let targets = failures.map(|it| &it.target).unique().collect_vec();
         Ok(Past {
-            candidates: earlier.clone().count(),
-            failed: earlier.any(|proposed| proposed.failed && proposed.source == source),
+            candidates: targets.len(),
+            failed: targets.iter().any(|it| it.is_none() || **it == now.target),
         })
     }
 
     pub(crate) async fn proposed(&self, event: &ConflictEvent) -> Result<()> {
-        let (key, source) = (key(&event.repo, &event.mr), source(event)?);
-        let new = || Proposed {
-            id: event.id.clone(),
-            source: source.clone(),
-            failed: false,
-        };
+        let (key, new) = (key(&event.repo, &event.mr), Proposed::of(event)?);
         // Most requests get one candidate, and then nothing need be read.
-        let stored = self.0.first(&key, vec![new()]).await?;
+        let stored = self.0.first(&key, vec![new.clone()]).await?;
         if stored.iter().any(|proposed| proposed.id == event.id) {
             return Ok(());
         }
@@ -63,38 +92,76 @@ impl History {
                 return (Edit::Keep, ());
             }
             all.drain(..all.len().saturating_sub(KEPT - 1));
-            all.push(new());
+            all.push(new.clone());
             (Edit::Put(all), ())
         };
         self.0.update(&key, add).await
     }
 
-    pub(crate) async fn failed(&self, candidate: &Outcome) -> Result<()> {
-        let mark = |all: Option<Vec<Proposed>>| {
+    /// Notes the news, and says whether the request has had a newer candidate since.
+    pub(crate) async fn hear(&self, candidate: &Outcome, news: News) -> Result<bool> {
+        let note = |all: Option<Vec<Proposed>>| {
             let mut all = all.unwrap_or_default();
-            match all.iter_mut().find(|proposed| proposed.id == candidate.id) {
-                Some(proposed) => proposed.failed = true,
-                None => return (Edit::Keep, ()),
+            let Some(at) = all.iter().position(|it| it.id == candidate.id) else {
+                return (Edit::Keep, false);
+            };
+            let is_superseded = at + 1 < all.len();
+            if news == News::Untested {
+                return (Edit::Keep, is_superseded);
             }
-            (Edit::Put(all), ())
+            all[at].passed |= news == News::Passed;
+            all[at].failed |= news == News::Failed;
+            // If the same two commits both passed and failed, the tests are at fault.
+            let heard = all[at].clone();
+            let is_same =
+                |it: &Proposed| (&it.source, &it.target) == (&heard.source, &heard.target);
+            if all.iter().any(|it| it.passed && is_same(it)) {
+                all.iter_mut()
+                    .filter(|it| is_same(it))
+                    .for_each(|it| it.failed = false);
+            }
+            (Edit::Put(all), is_superseded)
         };
         self.0
-            .update(&key(&candidate.repo, &candidate.mr), mark)
+            .update(&key(&candidate.repo, &candidate.mr), note)
             .await
+    }
+}
+
+impl Proposed {
+    /// A side is its commit, or for an inline event without one, a digest of its files.
+    fn of(event: &ConflictEvent) -> Result<Proposed> {
+        let files = || event.files.iter().flatten();
+        let source = match &event.source.commit {
+            Some(commit) => commit.to_ascii_lowercase(),
+            None => {
+                let files = files()
+                    .map(|it| (&it.path, &it.source))
+                    .sorted()
+                    .collect_vec();
+                digest(serde_json::to_vec(&(files, &event.changed_paths))?)
+            }
+        };
+        let target = match &event.target.commit {
+            Some(commit) => commit.to_ascii_lowercase(),
+            None => {
+                let files = files()
+                    .map(|it| (&it.path, &it.target))
+                    .sorted()
+                    .collect_vec();
+                digest(serde_json::to_vec(&files)?)
+            }
+        };
+        Ok(Proposed {
+            id: event.id.clone(),
+            source,
+            target: Some(target),
+            failed: false,
+            passed: false,
+        })
     }
 }
 
 fn key(repo: &str, mr: &str) -> Key {
     Key::new([repo, mr])
-}
-
-/// The source commit, or for an inline event without one, a digest of the source's files.
-fn source(event: &ConflictEvent) -> Result<String> {
-    if let Some(commit) = &event.source.commit {
-        return Ok(commit.to_ascii_lowercase());
-    }
-    let files = event.files.iter().flatten();
-    let mut files: Vec<_> = files.map(|file| (&file.path, &file.source)).collect();
-    files.sort();
-    Ok(digest(serde_json::to_vec(&(files, &event.changed_paths))?))
 }

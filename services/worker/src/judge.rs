@@ -1,14 +1,17 @@
 //! What a worker calls on.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use umpire_contracts::service::RejectionCause;
 use umpire_contracts::{Cause, ConflictEvent, Escalation, Outcome};
+use umpire_jetstream::Delivery;
 
 use crate::Past;
+use crate::pool::Turn;
 
-/// The adjudicator, as the worker sees it.
+/// An adjudicator in the worker's own process.
 #[async_trait]
 pub trait Judge: Send + Sync {
     /// Why the event cannot be judged at all, in words that quote none of its content.
@@ -32,6 +35,66 @@ pub trait Observer: Send + Sync {
     fn decided(&self, outcome: &Outcome, latency: Option<Duration>);
     fn rejected(&self, cause: RejectionCause);
     fn redelivered(&self);
-    /// A message was handed back because NATS failed.
+    /// A message was handed back because NATS or the machine failed.
     fn failed(&self);
+}
+
+/// What reaches verdicts for a worker: a [`Judge`], or processes of its own.
+#[async_trait]
+pub(crate) trait Bench: Send + Sync {
+    fn check(&self, event: &ConflictEvent) -> Result<(), String>;
+
+    /// The outcome, or nothing if it would take the model and the turn does not allow that.
+    async fn attempt(
+        &self,
+        hearing: Hearing<'_>,
+        turn: &mut Turn<'_>,
+    ) -> Result<Option<Outcome>, Setback>;
+
+    fn escalation(&self, cause: Cause, detail: String) -> Escalation;
+
+    fn model_calls(&self) -> usize;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Hearing<'a> {
+    pub(crate) event: &'a ConflictEvent,
+    pub(crate) past: Past,
+    pub(crate) delivery: &'a Delivery,
+}
+
+/// Why there is no verdict yet. None of these says anything about the request.
+pub(crate) enum Setback {
+    /// This worker can judge nothing now. The event waits for as long as that lasts.
+    Machine(String),
+    /// The repository is out of reach. The event waits for `worker.repository_wait`.
+    Repository(String),
+    /// The worker is ending.
+    Draining,
+}
+
+#[async_trait]
+impl Bench for Arc<dyn Judge> {
+    fn check(&self, event: &ConflictEvent) -> Result<(), String> {
+        (**self).check(event)
+    }
+
+    async fn attempt(
+        &self,
+        Hearing { event, past, .. }: Hearing<'_>,
+        turn: &mut Turn<'_>,
+    ) -> Result<Option<Outcome>, Setback> {
+        Ok(match turn.model_deadline {
+            Some(_) => Some(self.with_model(event, &past).await),
+            None => self.without_model(event, &past).await,
+        })
+    }
+
+    fn escalation(&self, cause: Cause, detail: String) -> Escalation {
+        (**self).escalation(cause, detail)
+    }
+
+    fn model_calls(&self) -> usize {
+        (**self).model_calls()
+    }
 }

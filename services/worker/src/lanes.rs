@@ -15,6 +15,7 @@ use tracing::field::Empty;
 use umpire_jetstream::work::{Kind, Lane};
 use umpire_jetstream::{Delivery, Error, Result, Subscription, check_repo_name};
 
+use crate::pool::Seat;
 use crate::worker::{Next, Worker};
 
 /// Inline events may name any repository, so lanes are found by looking at the streams.
@@ -23,6 +24,7 @@ const SEARCH_EVERY: Duration = Duration::from_secs(3);
 const MAX_LANES: usize = 256;
 const RETIRE_AFTER: Duration = Duration::from_secs(600);
 const AFTER_FAILURE: Duration = Duration::from_secs(5);
+const QUEUE_FAULT: &str = "JetStream fails to keep what the worker does; the log says why";
 /// A cluster that is starting up may deny its streams for a moment.
 const MAX_REFUSALS: u32 = 6;
 
@@ -59,10 +61,14 @@ async fn supervise(worker: &Arc<Worker>, stop: &CancellationToken) -> Result<()>
     };
     let failure = stop.run_until_cancelled(crew.staff_lanes()).await;
     stop.cancel();
+    worker.draining.cancel();
     crew.tasks.close();
     let drained = tokio::time::timeout(worker.config.drain_timeout, crew.tasks.wait());
     if drained.await.is_err() {
         tracing::warn!("handing back the events that did not finish in time");
+        worker.out_of_time.cancel();
+        // They get a moment to note that they were not what ended the worker.
+        let _ = tokio::time::timeout(Duration::from_secs(1), crew.tasks.wait()).await;
         crew.give_up.cancel();
         let _ = tokio::time::timeout(Duration::from_secs(2), crew.tasks.wait()).await;
     }
@@ -85,6 +91,7 @@ impl Crew {
             };
             let lanes = found.unwrap_or_else(|error| {
                 tracing::error!(%error, "cannot look for events");
+                self.worker.condition.note_outage();
                 Vec::new()
             });
             for lane in lanes {
@@ -117,23 +124,25 @@ impl Crew {
         let pool = self.worker.pool(lane.kind);
         let mut subscription = (self.worker.queues).subscribe(lane, self.worker.config.ack_wait);
         let window = Arc::new(Semaphore::new(pool.per_lane));
+        let seat = Arc::new(Seat::default());
         let (mut pending, mut last_busy, mut last_search) = (0, Instant::now(), Instant::now());
         loop {
             let room = async {
                 drop(window.acquire().await);
-                drop(pool.slots.acquire().await);
+                match lane.kind {
+                    Kind::Conflicted | Kind::Model => pool.room(&seat).await,
+                    Kind::Tested | Kind::Deadline => usize::MAX,
+                }
             };
-            if self.stop.run_until_cancelled(room).await.is_none() {
+            let Some(room) = self.stop.run_until_cancelled(room).await else {
                 return Ok(());
-            }
-            let free = window
-                .available_permits()
-                .min(pool.slots.available_permits());
+            };
+            let free = window.available_permits().min(room);
             let pulled = subscription.pull(free.min(pending).max(1), |delivery| {
                 pending = usize::try_from(delivery.pending).unwrap_or(usize::MAX);
                 last_busy = Instant::now();
                 let place = window.clone().try_acquire_owned();
-                let job = self.clone().job(lane.clone(), delivery);
+                let job = self.clone().job(lane.clone(), seat.clone(), delivery);
                 self.tasks.spawn(async move {
                     job.await;
                     drop(place);
@@ -141,7 +150,7 @@ impl Crew {
             });
             pulled.await?;
             if last_busy.max(last_search).elapsed() > SEARCH_EVERY {
-                self.rescue(lane, &subscription).await;
+                self.rescue(lane, &seat, &subscription).await;
                 last_search = Instant::now();
             }
             let patience = if self.crowded.load(Ordering::Relaxed) {
@@ -157,22 +166,26 @@ impl Crew {
 
     /// A server that is killed can come back with messages in the stream that its consumer takes to
     /// be finished. They would count as backlog for ever, and may not be finished at all.
-    async fn rescue(&self, lane: &Lane, subscription: &Subscription) -> Option<()> {
+    async fn rescue(
+        &self,
+        lane: &Lane,
+        seat: &Arc<Seat>,
+        subscription: &Subscription,
+    ) -> Option<()> {
         let (queues, mut from) = (&self.worker.queues, 1);
         while !self.stop.is_cancelled() {
             let delivery = queues.next_stranded(lane, subscription, from).await?;
             from = delivery.message.sequence + 1;
-            self.clone().job(lane.clone(), delivery).await;
+            self.clone().job(lane.clone(), seat.clone(), delivery).await;
         }
         Some(())
     }
 
-    async fn job(self, lane: Lane, delivery: Delivery) {
+    async fn job(self, lane: Lane, seat: Arc<Seat>, delivery: Delivery) {
         let worker = &self.worker;
-        let slot = worker.pool(lane.kind).slots.acquire();
-        let Some(_slot) = self.stop.run_until_cancelled(slot).await else {
+        if self.stop.is_cancelled() {
             return delivery.release(Duration::ZERO).await;
-        };
+        }
         let span = tracing::info_span!(
             "event",
             repo = lane.repo,
@@ -183,7 +196,7 @@ impl Crew {
         );
         let handled = async {
             match lane.kind {
-                Kind::Conflicted | Kind::Model => worker.conflict(&lane, &delivery).await,
+                Kind::Conflicted | Kind::Model => worker.conflict(&lane, &seat, &delivery).await,
                 Kind::Tested => worker.tested(&lane, &delivery).await,
                 Kind::Deadline => worker.deadline(&lane, &delivery).await,
             }
@@ -192,20 +205,24 @@ impl Crew {
             .give_up
             .run_until_cancelled(handled)
             .instrument(span.clone());
-        let failure = match handled.await.unwrap_or(Ok(Next::Later(Duration::ZERO))) {
-            Ok(Next::Ack) => delivery.ack().await.err(),
-            Ok(Next::Later(delay)) => {
-                delivery.release(delay).await;
-                None
+        let (what, error) = match handled.await.unwrap_or(Ok(Next::Later(Duration::ZERO))) {
+            Ok(Next::Later(delay)) => return delivery.release(delay).await,
+            Ok(Next::Ack) => match delivery.ack().await {
+                Ok(()) if matches!(lane.kind, Kind::Tested | Kind::Deadline) => return,
+                Ok(()) => return worker.condition.note_success(),
+                Err(error) => (QUEUE_FAULT, error.to_string()),
+            },
+            Ok(Next::Unable(why)) => {
+                delivery.release(AFTER_FAILURE).await;
+                ("events cannot be judged; the log says why", why)
             }
             Err(error) => {
                 delivery.release(AFTER_FAILURE).await;
-                Some(error)
+                (QUEUE_FAULT, error.to_string())
             }
         };
-        if let Some(error) = failure {
-            worker.observer.failed();
-            tracing::error!(parent: &span, %error, "the message will be delivered again");
-        }
+        worker.observer.failed();
+        worker.condition.note_fault(what);
+        tracing::error!(parent: &span, error, "the message will be delivered again");
     }
 }

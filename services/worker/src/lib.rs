@@ -4,26 +4,32 @@
 //! step can be repeated, and only the first stored verdict is ever published. So a worker may die
 //! anywhere, and two may hold the same event.
 
-mod adjudicating;
 mod claims;
+mod condition;
 mod config;
 mod conflict;
 mod history;
 mod judge;
+mod judges;
 mod lanes;
+mod places;
 mod pool;
 mod radar;
-mod recording;
 mod reject;
+mod scratch;
 mod session_diff;
 mod tested;
+mod verifier;
 mod worker;
 
-pub use adjudicating::QueueJudge;
+pub use condition::Condition;
 pub use config::WorkerConfig;
-pub use history::Past;
+pub use history::{History, Past};
 pub use judge::{Judge, Observer};
+pub use judges::{Judges, Models, Staffing, do_tasks};
+pub use places::{Place, Places};
 pub use radar::answer_radar;
-pub use recording::Recording;
+pub use scratch::ScratchFolder;
 pub use session_diff::Work;
+pub use verifier::{TestFailure, Tests, Verifier};
 pub use worker::Worker;

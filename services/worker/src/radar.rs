@@ -1,23 +1,26 @@
 //! The radar's requests, as a worker answers them.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
-use umpire_adjudicator::{Repositories, Settings};
+use umpire_adjudicator::Settings;
 use umpire_collisions::radar::screen;
-use umpire_contracts::radar::{Derived, Report, ReportReply};
-use umpire_git::ObjectId;
+use umpire_contracts::radar::{Report, ReportReply};
+use umpire_gate::{or_withheld, sensitive};
 use umpire_jetstream::{Bus, Radar, RadarConfig, Refusal};
 
-use crate::Work;
+use crate::Judges;
 
 const DIFFS_AT_ONCE: usize = 4;
+/// Well within the minute for which a client waits.
+const LONGEST_DIFF: Duration = Duration::from_secs(45);
 
 struct Desk {
     radar: Radar,
     settings: Arc<Settings>,
-    repositories: Arc<dyn Repositories>,
+    judges: Judges,
     diffs: Semaphore,
 }
 
@@ -26,14 +29,14 @@ pub async fn answer_radar(
     bus: &Bus,
     config: &RadarConfig,
     settings: Arc<Settings>,
-    repositories: Arc<dyn Repositories>,
+    judges: Judges,
     stop: &CancellationToken,
 ) -> umpire_jetstream::Result<impl Future<Output = ()> + use<>> {
     let radar = bus.radar(config.clone()).await?;
     let desk = Arc::new(Desk {
         radar: radar.clone(),
         settings,
-        repositories,
+        judges,
         diffs: Semaphore::new(DIFFS_AT_ONCE),
     });
     let [ending, acting, viewing] = [(); 3].map(|()| radar.clone());
@@ -62,7 +65,16 @@ impl Desk {
         let invalid = |field: &str, why: String| Refusal::Invalid(format!("{field}: {why}"));
         umpire_jetstream::check_repo_name(&report.repo).map_err(|why| invalid("repo", why))?;
         screen::check(&report).map_err(Refusal::Invalid)?;
+        if let Some(what) = sensitive(report.session.as_bytes()) {
+            return Err(invalid("session", format!("it holds {what}")));
+        }
         let mut warnings = Vec::new();
+        if let Some(label) = &mut report.label
+            && let Some(what) = sensitive(label.as_bytes())
+        {
+            *label = or_withheld(label).into_owned();
+            warnings.push(format!("the label is withheld, as it holds {what}"));
+        }
         if let (Some(base), Some(head)) = (&report.base, &report.head) {
             let commit = |field, text: &str| {
                 let why = || "it must be a full commit id in hex".to_owned();
@@ -70,8 +82,13 @@ impl Desk {
             };
             let commits = [commit("base", base)?, commit("head", head)?];
             // The heartbeat and the claims still count.
-            match self.clone().derive(report.repo.clone(), commits).await {
-                Ok((derived, left_out)) => (report.derived, warnings) = (Some(derived), left_out),
+            let derived = self.judges.derive(&report.repo, &commits, &self.diffs);
+            let derived = tokio::time::timeout(LONGEST_DIFF, derived).await;
+            match derived.unwrap_or_else(|_| Err(anyhow::anyhow!("it takes too long"))) {
+                Ok((derived, left_out)) => {
+                    report.derived = Some(derived);
+                    warnings.extend(left_out);
+                }
                 Err(why) => warnings.push(format!("the diff was not read: {why:#}")),
             }
         }
@@ -80,26 +97,5 @@ impl Desk {
         let mut reply = self.radar.report(&report, parts).await?;
         reply.warnings.extend(warnings.into_iter().chain(withheld));
         Ok(reply)
-    }
-
-    async fn derive(
-        self: Arc<Self>,
-        repo: String,
-        commits: [ObjectId; 2],
-    ) -> anyhow::Result<(Derived, Vec<String>)> {
-        let _turn = self.diffs.acquire().await?;
-        let desk = self.clone();
-        let derive = move || {
-            let repository = desk.repositories.open(&repo, &commits);
-            let work = Work {
-                repo: &repo,
-                repository: &repository.map_err(anyhow::Error::msg)?,
-                bases: &commits[..1],
-                head: &commits[1],
-                worktree: None,
-            };
-            work.derive(&desk.settings)
-        };
-        tokio::task::spawn_blocking(derive).await?
     }
 }

@@ -6,9 +6,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use umpire_contracts::service::RejectionCause;
 use umpire_contracts::{Cause, Outcome, Tested, Tokens, VERSION, Verdict};
+use umpire_gate::{Secret, find_secret};
 use umpire_jetstream::work::{Kind, Lane, since};
 use umpire_jetstream::{Delivery, Recorded, Result};
 
+use crate::history::News;
 use crate::reject::Rejection;
 use crate::worker::{Next, Worker, trace};
 
@@ -29,24 +31,41 @@ impl Worker {
             Err(rejection) => return self.reject(&delivery.message, rejection).await,
         };
         let verdict = self.verdicts.verdict(&lane.repo, &tested.id).await?;
-        let Some(candidate) = verdict.filter(Recorded::is_published_candidate) else {
-            let reason = "id: no candidate was published for this id".to_owned();
-            let rejection = Rejection::new(RejectionCause::UnknownCandidate, reason);
-            return self
-                .reject(&delivery.message, rejection.of(&tested.id))
-                .await;
+        let candidate = verdict.ok_or(Recorded::NO_CANDIDATE);
+        let candidate = match candidate
+            .and_then(|it| it.accepts_result(tested.commit.as_deref()).map(|()| it))
+        {
+            Ok(candidate) => candidate.outcome,
+            Err(reason) => {
+                let rejection = Rejection::new(RejectionCause::UnknownCandidate, reason.to_owned());
+                return self
+                    .reject(&delivery.message, rejection.of(&tested.id))
+                    .await;
+            }
         };
         tracing::Span::current().record("id", &tested.id);
         tracing::info!(tested.passed, "the candidate was tested");
-        if tested.passed {
-            self.verdicts.record_pass(&lane.repo, &tested.id).await?;
-            return Ok(Next::Ack);
-        }
-        let detail = match tested.detail {
-            Some(detail) => format!("The candidate failed its tests: {detail}"),
-            None => "The candidate failed its tests.".to_owned(),
+        let (news, what) = match (tested.passed, tested.untested) {
+            (true, _) => {
+                self.history.hear(&candidate, News::Passed).await?;
+                self.verdicts.record_pass(&lane.repo, &tested.id).await?;
+                return Ok(Next::Ack);
+            }
+            (false, true) => (News::Untested, "The candidate could not be tested"),
+            (false, false) => (News::Failed, "The candidate failed its tests"),
         };
-        self.fail(candidate.outcome, detail, delivery).await
+        let detail = match tested.detail {
+            Some(said) => match find_secret(said.as_bytes()) {
+                Some(Secret { kind, line }) => {
+                    format!(
+                        "{what}; the report is withheld, as at its line {line} it holds {kind}."
+                    )
+                }
+                None => format!("{what}: {said}"),
+            },
+            None => format!("{what}."),
+        };
+        self.fail(candidate, news, detail, delivery).await
     }
 
     /// Sets a reminder for a candidate that is about to be published, if there is a deadline.
@@ -92,14 +111,28 @@ impl Worker {
             Some(case) if case.passed.is_none() && case.verdict.is_published_candidate() => {
                 let detail =
                     format!("No test result came within {deadline:?} (worker.test_deadline).");
-                self.fail(case.verdict.outcome, detail, delivery).await
+                self.fail(case.verdict.outcome, News::Untested, detail, delivery)
+                    .await
             }
             _ => Ok(Next::Ack),
         }
     }
 
-    async fn fail(&self, candidate: Outcome, detail: String, delivery: &Delivery) -> Result<Next> {
-        let escalation = self.judge.escalation(Cause::TestsFailed, detail);
+    async fn fail(
+        &self,
+        candidate: Outcome,
+        news: News,
+        detail: String,
+        delivery: &Delivery,
+    ) -> Result<Next> {
+        if self.history.hear(&candidate, news).await? {
+            tracing::info!("the request has a newer candidate, so this one does not escalate");
+            return Ok(Next::Ack);
+        }
+        let mut escalation = self.judge.escalation(Cause::TestsFailed, detail);
+        if news == News::Untested {
+            escalation.next = "Nothing counts against the request: submit it again under a new id once its tests can run.".to_owned();
+        }
         // An outcome that no longer has its stored parts is still worth escalating.
         let whole = self.bus.whole(candidate.clone()).await;
         let outcome = Outcome {
@@ -121,7 +154,6 @@ impl Worker {
         }
         // Only the message that caused the escalation publishes it, however many repeat the news.
         if stored.digest == cause {
-            self.history.failed(&stored.outcome).await?;
             self.queues
                 .publish(&stored.outcome, trace(delivery))
                 .await?;

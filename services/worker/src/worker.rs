@@ -5,19 +5,23 @@ use std::time::Duration;
 
 use async_nats::HeaderMap;
 use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
 use umpire_contracts::{Outcome, Verdict};
 use umpire_jetstream::work::{Kind, Queues};
 use umpire_jetstream::{Bus, Delivery, Error, Result, Topic, Verdicts};
 
 use crate::claims::Claims;
 use crate::history::History;
+use crate::judge::Bench;
 use crate::pool::Pool;
-use crate::{Judge, Observer, WorkerConfig};
+use crate::{Condition, Judge, Judges, Observer, WorkerConfig};
+
+const SPARE_SLOTS: usize = 16;
 
 pub struct Worker {
     pub(crate) bus: Bus,
     pub(crate) config: WorkerConfig,
-    pub(crate) judge: Arc<dyn Judge>,
+    pub(crate) judge: Arc<dyn Bench>,
     pub(crate) observer: Arc<dyn Observer>,
     pub(crate) verdicts: Verdicts,
     pub(crate) claims: Claims,
@@ -29,12 +33,19 @@ pub struct Worker {
     slow: Pool,
     /// Tells the supervisor to look for new lanes now.
     pub(crate) look: Notify,
+    pub(crate) condition: Condition,
+    /// No further judging begins.
+    pub(crate) draining: CancellationToken,
+    /// The judging in hand ends.
+    pub(crate) out_of_time: CancellationToken,
 }
 
 /// What to do with a message that has been looked at.
 pub(crate) enum Next {
     Ack,
     Later(Duration),
+    /// The machine keeps this worker from judging, for this reason.
+    Unable(String),
 }
 
 impl Worker {
@@ -43,6 +54,29 @@ impl Worker {
         bus: Bus,
         config: WorkerConfig,
         judge: Arc<dyn Judge>,
+        observer: Arc<dyn Observer>,
+    ) -> Result<Worker> {
+        Worker::of(bus, config, Arc::new(judge), observer).await
+    }
+
+    /// Like [`Worker::open`], for a worker that judges in processes of its own.
+    pub async fn with_judges(
+        bus: Bus,
+        config: WorkerConfig,
+        judges: Judges,
+        observer: Arc<dyn Observer>,
+    ) -> Result<Worker> {
+        Worker::of(bus, config, Arc::new(judges), observer).await
+    }
+
+    pub fn condition(&self) -> Condition {
+        self.condition.clone()
+    }
+
+    async fn of(
+        bus: Bus,
+        config: WorkerConfig,
+        judge: Arc<dyn Bench>,
         observer: Arc<dyn Observer>,
     ) -> Result<Worker> {
         if config.ack_wait < Duration::from_millis(500) {
@@ -56,9 +90,12 @@ impl Worker {
         // A few more events than calls, so that the next is ready when a call ends.
         let calls = judge.model_calls();
         Ok(Worker {
-            quick: Pool::new(config.concurrency.get(), 4),
-            slow: Pool::new(calls + calls.div_ceil(4), 2),
+            quick: Pool::new(config.concurrency.get(), 4, SPARE_SLOTS),
+            slow: Pool::new(calls + calls.div_ceil(4), 2, calls),
             look: Notify::new(),
+            condition: Condition::new(),
+            draining: CancellationToken::new(),
+            out_of_time: CancellationToken::new(),
             bus,
             config,
             judge,

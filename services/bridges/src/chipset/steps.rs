@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use jiff::Timestamp;
 use umpire_contracts::{Candidate, Escalation, Tested, VERSION, Verdict};
-use umpire_model::Account;
+use umpire_model::{Account, Budget};
 
 use super::budget::BudgetFile;
 use super::files;
@@ -19,11 +19,13 @@ impl Chipset {
         let event = &entry.event;
         if let Some(file) = self.budget_file(entry) {
             let budget: BudgetFile = files::read(&file)?;
-            let agents = std::iter::once(None).chain(event.source.agent.clone().map(Some));
-            for agent in agents {
+            let Account { convoy, agent } = self.budget.config().account(event);
+            for agent in std::iter::once(None).chain(agent.map(Some)) {
                 let share = budget.share(agent.as_deref());
-                let convoy = event.convoy.clone();
-                let owner = Account { convoy, agent };
+                let owner = Account {
+                    convoy: convoy.clone(),
+                    agent,
+                };
                 self.budget.set_limit(owner, Some(share)).await?;
             }
         }
@@ -76,6 +78,7 @@ impl Chipset {
             v: VERSION,
             id: entry.event.id.clone(),
             passed,
+            untested: false,
             commit: Some(commit.to_owned()),
             detail: (!passed).then(|| detail.to_owned()),
         };
@@ -98,7 +101,12 @@ impl Chipset {
             .case(&entry.event.repo, &entry.event.id)
             .await?;
         let Some(failure) = case.and_then(|case| case.failure) else {
-            return Ok(None);
+            // The workers do not escalate for a candidate that a newer one has replaced.
+            let request = MergeRequest::read(&self.request_file(entry))?;
+            let is_replaced = request.is_some_and(|it| {
+                it.source_branch.starts_with(BRANCH_PREFIX) && it.source_branch != branch
+            });
+            return Ok(is_replaced.then(|| Stage::closed("a newer candidate has taken its place")));
         };
         let Verdict::Escalation { escalation } = &failure.outcome.verdict else {
             return Ok(None);

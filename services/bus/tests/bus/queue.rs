@@ -76,6 +76,7 @@ impl Queue {
             v: 1,
             id: id.to_owned(),
             passed,
+            untested: false,
             commit: None,
             detail: None,
         };

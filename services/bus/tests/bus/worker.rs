@@ -169,7 +169,7 @@ async fn failed_tests_escalate_once_and_are_remembered_for_that_source() {
         .iter()
         .map(|seen| seen.1)
         .collect();
-    let expected = [(0, false), (1, true), (2, false)];
+    let expected = [(0, false), (1, true), (0, false)];
     assert_eq!(
         pasts,
         expected.map(|(candidates, failed)| Past { candidates, failed })

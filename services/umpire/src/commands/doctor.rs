@@ -9,13 +9,14 @@ use anyhow::Context;
 use umpire_git::Repository;
 use umpire_jetstream::{Bus, Role, Symptom};
 use umpire_model::MemoryBudget;
+use umpire_worker::Place;
 
 use crate::config::Config;
 use crate::model_setup::{self, ModelFlags};
 use crate::output;
 use crate::service::QueueFlags;
 use crate::service::own_nats::{self, OwnNats};
-use crate::service::repositories::{Configured, Place, RepoFlags};
+use crate::service::repositories::RepoFlags;
 use crate::wiring;
 
 #[derive(clap::Args)]
@@ -59,18 +60,18 @@ impl Args {
 
     fn repositories(&self, config: &Config, findings: &mut Findings) {
         let mirrors = self.queue.mirrors(config);
-        let configured = match Configured::new(config, &self.repos, mirrors.as_deref()) {
+        let configured = match self.repos.places(config, mirrors.as_deref()) {
             Ok(configured) => configured,
             Err(error) => return findings.fail("repos", error),
         };
-        if configured.places().next().is_none() {
+        if configured.iter().next().is_none() {
             findings.show(
                 "warn",
                 "repos",
                 "none is configured, so only inline events can be judged",
             );
         }
-        for (name, place) in configured.places() {
+        for (name, place) in configured.iter() {
             let reached = match place {
                 Place::Folder(path) => {
                     Repository::open(path).map(|_| format!("at {}", path.display()))

@@ -115,8 +115,10 @@ async fn save_bundle(bus: &Bus, outcome: &Outcome, file: &Path) -> anyhow::Resul
         .context("an inline event's candidate has files and no bundle; use --format json")?;
     let bytes = bus.bundle(bundle).await?;
     fs::write(file, bytes).with_context(|| format!("cannot write {}", file.display()))?;
-    Ok(format!(
-        "To get it: git fetch {:?} {}",
-        file, bundle.reference
-    ))
+    // With a folder in front, git cannot take the name for an option, a remote or a host.
+    let place = Path::new(".").join(file);
+    let words = [&*place.to_string_lossy(), &bundle.reference]
+        .map(|it| shlex::try_quote(it).map(String::from));
+    let [place, reference] = words;
+    Ok(format!("To get it: git fetch {} {}", place?, reference?))
 }

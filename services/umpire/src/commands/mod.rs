@@ -11,6 +11,7 @@ mod doctor;
 mod explain;
 pub(crate) mod ladder;
 mod ledger;
+mod lift;
 mod radar;
 mod replay;
 mod resolve;
@@ -41,6 +42,8 @@ pub(crate) enum Command {
     Submit(submit::Args),
     /// Report how a candidate's tests went
     Tested(tested::Args),
+    /// Let a merge request whose candidates failed their tests have another
+    Lift(lift::Args),
     /// Test each candidate that workers publish, and report the result
     Verify(verify::Args),
     /// Follow the outcomes that workers publish
@@ -69,6 +72,9 @@ pub(crate) enum Command {
     Ledger(ledger::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
+    /// Judge what the worker that started this process sends it
+    #[command(hide = true)]
+    Judge,
 }
 
 impl Command {
@@ -78,7 +84,10 @@ impl Command {
         config: Option<&Path>,
         cli: fn() -> clap::Command,
     ) -> anyhow::Result<ExitCode> {
-        if !matches!(self, Command::Serve(_) | Command::Bridge(_)) {
+        if !matches!(
+            self,
+            Command::Serve(_) | Command::Bridge(_) | Command::Judge
+        ) {
             crate::logging::warnings();
         }
         match self {
@@ -89,6 +98,10 @@ impl Command {
             Command::Replay(args) => args.run(config).await,
             Command::Submit(args) => args.run(config).await,
             Command::Tested(args) => args.run(config).await,
+            Command::Lift(args) => args.run(config).await,
+            Command::Judge => crate::service::judge::run()
+                .await
+                .map(|()| ExitCode::SUCCESS),
             Command::Verify(args) => args.run(config).await,
             Command::Completions(args) => args.run(cli()),
             Command::Watch(args) => args.run(config).await,

@@ -6,12 +6,13 @@ use std::process::ExitCode;
 
 use umpire_git::Mirror;
 use umpire_jetstream::{Bus, Role};
+use umpire_worker::Places;
 
 use crate::config::Config;
 use crate::logging::{self, LogFormat};
 use crate::model_setup::ModelFlags;
 use crate::service::own_nats::{OwnNats, USUAL_PORT};
-use crate::service::repositories::{Configured, RepoFlags};
+use crate::service::repositories::{RepoFlags, check_folders};
 use crate::service::start::Running;
 use crate::service::{QueueFlags, signals};
 
@@ -80,11 +81,11 @@ impl Args {
         served.map(|()| ExitCode::SUCCESS)
     }
 
-    fn repositories(&self, config: &Config) -> anyhow::Result<Configured> {
+    fn repositories(&self, config: &Config) -> anyhow::Result<Places> {
         let mirrors = self.queue.mirrors(config);
         mirrors.iter().for_each(|mirrors| Mirror::sweep(mirrors));
-        let repositories = Configured::new(config, &self.repos, mirrors.as_deref())?;
-        repositories.check_folders()?;
+        let repositories = self.repos.places(config, mirrors.as_deref())?;
+        check_folders(&repositories)?;
         Ok(repositories)
     }
 }

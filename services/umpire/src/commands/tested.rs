@@ -2,8 +2,11 @@
 
 use std::path::Path;
 use std::process::ExitCode;
+use std::time::Duration;
 
+use anyhow::anyhow;
 use umpire_contracts::{Tested, VERSION};
+use umpire_jetstream::Recorded;
 
 use crate::config::Config;
 use crate::service::QueueFlags;
@@ -17,7 +20,7 @@ pub(crate) struct Args {
     /// The repository's name, as in the event
     #[arg(long, value_name = "NAME")]
     repo: String,
-    /// The commit that was tested
+    /// The candidate's commit, to make sure that the result is about it
     #[arg(long, value_name = "HEX")]
     commit: Option<String>,
     /// What failed, for the agent to read
@@ -31,6 +34,8 @@ pub(crate) struct Args {
 enum TestResult {
     Passed,
     Failed,
+    /// The tests could not tell. The request escalates, but nothing counts against it
+    Untested,
 }
 
 impl Args {
@@ -40,9 +45,17 @@ impl Args {
             v: VERSION,
             id: self.id,
             passed: self.result == TestResult::Passed,
+            untested: self.result == TestResult::Untested,
             commit: self.commit,
             detail: self.detail,
         };
+        let verdict = async { bus.verdicts().await?.verdict(&self.repo, &tested.id).await };
+        // An account that may not read verdicts gets no answer, and leaves the check to the worker.
+        if let Ok(Ok(verdict)) = tokio::time::timeout(Duration::from_secs(3), verdict).await {
+            let verdict = verdict.ok_or(Recorded::NO_CANDIDATE);
+            let accepted = verdict.and_then(|it| it.accepts_result(tested.commit.as_deref()));
+            accepted.map_err(|why| anyhow!("{:?} of {:?}: {why}", tested.id, self.repo))?;
+        }
         bus.report_tests(&self.repo, &tested).await?;
         Ok(ExitCode::SUCCESS)
     }

@@ -1,9 +1,9 @@
 //! What the commands that use the queue have in common.
 
+pub(crate) mod judge;
 pub(crate) mod lines;
 pub(crate) mod own_nats;
 pub(crate) mod repositories;
-pub(crate) mod scratch;
 pub(crate) mod signals;
 pub(crate) mod start;
 

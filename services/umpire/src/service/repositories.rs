@@ -1,11 +1,11 @@
 //! The repositories that events may name. Only the operator can add one.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, anyhow, bail};
-use umpire_adjudicator::Repositories;
-use umpire_git::{Mirror, ObjectId, Repository};
+use umpire_git::{Mirror, Repository};
+use umpire_worker::{Place, Places};
 
 use crate::config::Config;
 
@@ -17,20 +17,9 @@ pub(crate) struct RepoFlags {
     repos: Vec<String>,
 }
 
-pub(crate) struct Configured(BTreeMap<String, Place>);
-
-pub(crate) enum Place {
-    Folder(PathBuf),
-    Mirror(Mirror),
-}
-
-impl Configured {
+impl RepoFlags {
     /// A flag says where a repository is; its gate still comes from the configuration.
-    pub(crate) fn new(
-        config: &Config,
-        flags: &RepoFlags,
-        mirrors: Option<&Path>,
-    ) -> anyhow::Result<Configured> {
+    pub(crate) fn places(&self, config: &Config, mirrors: Option<&Path>) -> anyhow::Result<Places> {
         let mirror = |url: &str| -> anyhow::Result<Place> {
             let mirrors =
                 mirrors.context("a mirror needs a state folder; name one with --state")?;
@@ -47,7 +36,7 @@ impl Configured {
             };
             places.insert(name.clone(), place);
         }
-        for flag in &flags.repos {
+        for flag in &self.repos {
             let (name, place) = (flag.split_once('=').filter(|(_, place)| !place.is_empty()))
                 .context("--repo takes NAME=PATH, such as shop=/srv/git/shop")?;
             let place = if is_url(place) {
@@ -60,38 +49,19 @@ impl Configured {
         for name in places.keys() {
             umpire_jetstream::check_repo_name(name).map_err(|why| anyhow!("{name:?}: {why}"))?;
         }
-        Ok(Configured(places))
-    }
-
-    pub(crate) fn one(name: &str, folder: &Path) -> Configured {
-        Configured([(name.to_owned(), Place::Folder(folder.to_owned()))].into())
-    }
-
-    pub(crate) fn places(&self) -> impl Iterator<Item = (&String, &Place)> {
-        self.0.iter()
-    }
-
-    /// A mistyped folder should stop the start, not escalate every merge request.
-    pub(crate) fn check_folders(&self) -> anyhow::Result<()> {
-        for (name, place) in self.places() {
-            if let Place::Folder(path) = place {
-                let context = || format!("cannot open the repository {name} at {}", path.display());
-                Repository::open(path).with_context(context)?;
-            }
-        }
-        Ok(())
+        Ok(Places::new(places))
     }
 }
 
-impl Repositories for Configured {
-    fn open(&self, name: &str, commits: &[ObjectId; 2]) -> Result<Repository, String> {
-        let opened = match self.0.get(name) {
-            Some(Place::Folder(path)) => Repository::open(path),
-            Some(Place::Mirror(mirror)) => mirror.with(commits),
-            None => return Err(format!("the worker has no repository named {name:?}")),
-        };
-        opened.map_err(|error| error.to_string())
+/// A mistyped folder should stop the start, not escalate every merge request.
+pub(crate) fn check_folders(places: &Places) -> anyhow::Result<()> {
+    for (name, place) in places.iter() {
+        if let Place::Folder(path) = place {
+            let context = || format!("cannot open the repository {name} at {}", path.display());
+            Repository::open(path).with_context(context)?;
+        }
     }
+    Ok(())
 }
 
 /// As git tells them apart: a colon before any slash, as in `https://…` and `git@host:shop`.

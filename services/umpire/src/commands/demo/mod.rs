@@ -9,12 +9,12 @@ use std::process::ExitCode;
 
 use umpire_git::Repository;
 use umpire_jetstream::{Bus, NatsConfig, Role};
+use umpire_worker::{Place, Places};
 
 use crate::config::Config;
 use crate::model_setup::ModelFlags;
 use crate::output;
 use crate::service::own_nats::OwnNats;
-use crate::service::repositories::Configured;
 use crate::service::signals;
 use crate::service::start::Running;
 use story::{REPO, Story};
@@ -39,7 +39,8 @@ impl Args {
         let repository = Repository::sample(&folder.path().join(REPO), &shop::BASE, &branches)?;
         let nats = OwnNats::start(folder.path(), None).await?;
         let bus = Bus::connect(&NatsConfig::at(nats.url()), Role::Worker).await?;
-        let repositories = Configured::one(REPO, repository.path());
+        let repositories =
+            Places::new([(REPO.to_owned(), Place::Folder(repository.path().to_owned()))]);
         let (config, no_model) = (Config::default(), ModelFlags::default());
         let worker = Running::start(&config, &no_model, repositories, bus.clone(), &stop).await?;
 

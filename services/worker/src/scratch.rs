@@ -1,7 +1,7 @@
-//! A worker's folder for scratch repositories.
+//! A process's folder for scratch repositories.
 
 use std::fs::{self, File, Permissions};
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
@@ -11,13 +11,13 @@ const PREFIX: &str = "umpire-worker-";
 const LOCK: &str = "lock";
 
 /// Locked for as long as its worker lives, so that the next can clear up after a `kill -9`.
-pub(crate) struct ScratchFolder {
+pub struct ScratchFolder {
     folder: TempDir,
     _lock: File,
 }
 
 impl ScratchFolder {
-    pub(crate) fn new(parent: &Path) -> io::Result<ScratchFolder> {
+    pub fn new(parent: &Path) -> io::Result<ScratchFolder> {
         remove_abandoned(parent);
         let folder = tempfile::Builder::new()
             .prefix(PREFIX)
@@ -30,7 +30,12 @@ impl ScratchFolder {
         Ok(ScratchFolder { folder, _lock })
     }
 
-    pub(crate) fn path(&self) -> &Path {
+    /// Fails if the disk is full or cannot be written.
+    pub(crate) fn try_out(&self) -> io::Result<()> {
+        tempfile::tempfile_in(self.path())?.write_all(&[1; 1 << 20])
+    }
+
+    pub fn path(&self) -> &Path {
         self.folder.path()
     }
 }
