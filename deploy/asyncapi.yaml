@@ -163,7 +163,7 @@ operations:
         - $ref: '#/channels/inbox/messages/ladder-verdict'
         - $ref: '#/channels/inbox/messages/request-error'
   settle:
-    summary: Records how an escalation was settled.
+    summary: Records how an escalation was settled, and with `compose` finishes the merge.
     action: receive
     channel: {$ref: '#/channels/settle'}
     reply:

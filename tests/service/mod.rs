@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod delivery;
 mod faults;
+mod handback;
 mod hosts;
 mod limits;
 mod merge_queue;

@@ -163,6 +163,7 @@ fn event(id: &str) -> ConflictEvent {
         source: Parent::default(),
         files: None,
         changed_paths: None,
+        resolution: None,
     }
 }
 

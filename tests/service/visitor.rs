@@ -78,6 +78,7 @@ pub(crate) async fn store_history(rig: &Rig, samples: &[Outcome], count: usize) 
             at: now - SignedDuration::from_mins(n as i64),
             shadow: false,
             digest: String::new(),
+            event: None,
         })
     });
     let stored = futures::stream::iter(copies).buffer_unordered(32);

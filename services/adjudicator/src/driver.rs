@@ -3,17 +3,20 @@
 use std::sync::Arc;
 
 use umpire_contracts::{
-    Candidate, Cause, ConflictEvent, Escalation, Outcome, Parent, Side, Skipped, Verdict,
+    Candidate, Cause, ConflictEvent, Escalation, InlineFile, Outcome, Parent, Resolution, Side,
+    Sides, Skipped, Verdict,
 };
 use umpire_model::Budget;
 
 use crate::ask::Asker;
 use crate::docket::Docket;
+use crate::draft::Draft;
 use crate::off_thread::off_thread;
 use crate::reports;
 use crate::request::{Repositories, Request};
+use crate::review::{Reviewed, review};
 use crate::settings::Settings;
-use crate::steps::{admit, free, model, propose};
+use crate::steps::{admit, choices, free, model, propose};
 use crate::stop::Stop;
 use crate::view::{InlineView, RepositoryView, UNCHECKED, View};
 
@@ -29,6 +32,17 @@ pub struct Adjudicator {
 struct Case {
     view: Arc<dyn View>,
     docket: Docket,
+    /// Whether the event's choices could be made.
+    chosen: Result<(), Stop>,
+}
+
+/// How much of a merge is of use to the caller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// All or nothing, so the model is asked no more once a hunk stays open.
+    Whole,
+    /// Every hunk that can be decided.
+    Partial,
 }
 
 impl Adjudicator {
@@ -42,80 +56,145 @@ impl Adjudicator {
         Stop::new(cause, detail).into()
     }
 
-    /// The verdict on an event. Whatever goes wrong is an escalation that names the cause.
+    /// The verdict on an event, and on the resolution in it if there is one. Whatever goes wrong is
+    /// an escalation that names the cause.
     pub async fn judge(&self, event: &ConflictEvent, request: Request) -> Outcome {
         match self.examine(event, request).await {
-            Ok(case) => self.finish(event, case).await,
-            Err(verdict) => outcome(event, *verdict),
+            Ok(case) => self.finish(event, case, None).await.0,
+            Err(outcome) => *outcome,
         }
     }
 
     /// As [`Adjudicator::judge`], but nothing if it would take the model.
     pub async fn without_model(&self, event: &ConflictEvent, request: Request) -> Option<Outcome> {
         match self.examine(event, request).await {
-            Ok(case) if self.asker.is_some() && case.docket.needs_model() => None,
-            Ok(case) => Some(self.finish(event, case).await),
-            Err(verdict) => Some(outcome(event, *verdict)),
+            Ok(case) if self.asker.is_some() && case.needs_model() => None,
+            Ok(case) => Some(self.finish(event, case, None).await.0),
+            Err(outcome) => Some(*outcome),
         }
     }
 
-    /// Steps 1 to 6.
-    async fn examine(&self, event: &ConflictEvent, request: Request) -> Result<Case, Box<Verdict>> {
+    /// As [`Adjudicator::judge`], with each conflicted file as far as it was decided.
+    pub async fn draft(
+        &self,
+        event: &ConflictEvent,
+        request: Request,
+        extent: Extent,
+    ) -> (Outcome, Vec<Draft>) {
+        match self.examine(event, request).await {
+            Ok(case) => self.finish(event, case, Some(extent)).await,
+            Err(outcome) => (*outcome, Vec::new()),
+        }
+    }
+
+    /// Steps 1 to 6, or the outcome if it needs no more.
+    async fn examine(&self, event: &ConflictEvent, request: Request) -> Result<Case, Box<Outcome>> {
         if let Some(reason) = admit::skip(event) {
             let reason = reason.to_owned();
             let skipped = Skipped { reason };
-            return Err(Box::new(Verdict::Skipped { skipped }));
+            return Err(Box::new(outcome(event, Verdict::Skipped { skipped })));
         }
         let examined = async {
-            admit::no_loop(request, &self.settings.judge)?;
-            admit::solvent(&*self.budget, &admit::account(event)).await?;
+            self.admit(event, request).await?;
             let (settings, repositories) = (self.settings.clone(), self.repositories.clone());
             let event = event.clone();
             off_thread(move || {
                 let view = view(&event, &settings, &*repositories, request)?;
-                let docket = free::decide(&*view, &settings)?;
-                Ok(Case { view, docket })
+                match &event.resolution {
+                    Some(resolution) if resolution.is_written() => {
+                        Ok(Err(review(&*view, resolution, &settings.limits)?))
+                    }
+                    resolution => Ok(Ok(Case::of(view, resolution.as_ref(), &settings)?)),
+                }
             })
             .await
         };
-        examined.await.map_err(|stop| Box::new(verdict(Err(stop))))
+        match examined.await {
+            Ok(Ok(case)) => Ok(case),
+            Ok(Err(reviewed)) => Err(Box::new(reviewed_outcome(event, reviewed))),
+            Err(stop) => Err(Box::new(Outcome {
+                findings: (event.resolution.as_ref())
+                    .filter(|it| it.is_written())
+                    .map(|_| Vec::new()),
+                ..outcome(event, verdict(Err(stop)))
+            })),
+        }
     }
 
-    /// Steps 7 to 9.
-    async fn finish(&self, event: &ConflictEvent, Case { view, mut docket }: Case) -> Outcome {
+    /// Someone's own resolution is the very answer to a failed candidate or a spent budget.
+    async fn admit(&self, event: &ConflictEvent, mut request: Request) -> Result<(), Stop> {
+        request.failed_before &= event.resolution.is_none();
+        admit::no_loop(request, &self.settings.judge)?;
+        match event.resolution {
+            Some(_) => Ok(()),
+            None => admit::solvent(&*self.budget, &admit::account(event)).await,
+        }
+    }
+
+    /// Steps 7 to 9. There are drafts only for an `extent`.
+    async fn finish(
+        &self,
+        event: &ConflictEvent,
+        case: Case,
+        extent: Option<Extent>,
+    ) -> (Outcome, Vec<Draft>) {
+        let Case {
+            view,
+            mut docket,
+            chosen,
+        } = case;
+        let extent = extent.filter(|_| chosen.is_ok());
+        let goes_on = extent == Some(Extent::Partial);
         let mut warnings = Vec::new();
-        let asked = match docket.unobstructed() {
-            Ok(()) => {
-                model::ask(
-                    self.asker.as_ref(),
-                    event,
-                    &view,
-                    &mut docket,
-                    &mut warnings,
-                )
-                .await
-            }
-            obstructed => obstructed,
-        };
+        let mut asked = chosen.and_then(|()| docket.unobstructed());
+        if asked.is_ok() || goes_on {
+            let asker = self.asker.as_ref();
+            let answered = model::ask(asker, event, &view, &mut docket, &mut warnings, goes_on);
+            asked = asked.and(answered.await);
+        }
         let hunks = reports::decided(&docket);
-        let settings = self.settings.clone();
+        let (settings, resolution) = (self.settings.clone(), event.resolution.clone());
         let concluded = off_thread(move || {
-            let decided = asked.and_then(|()| free::compose(&*view, &mut docket, &settings));
+            free::compose(&*view, &mut docket, &settings)?;
             let open = reports::open(&docket);
-            let propose = |()| propose::candidate(&*view, docket, &settings.limits);
-            Ok((decided.and_then(propose), open))
+            let drafts = extent.map(|_| docket.drafts()).unwrap_or_default();
+            let propose =
+                |()| propose::candidate(&*view, docket, resolution.as_ref(), &settings.limits);
+            Ok((asked.and_then(propose), open, drafts))
         });
-        let (candidate, open) = (concluded.await).unwrap_or_else(|stop| (Err(stop), Vec::new()));
+        let stopped = |stop| (Err(stop), Vec::new(), Vec::new());
+        let (candidate, open, drafts) = concluded.await.unwrap_or_else(stopped);
         let mut outcome = outcome(event, verdict(candidate));
         hunks.iter().for_each(|hunk| outcome.tokens += hunk.tokens);
         warnings.sort();
         warnings.dedup();
-        Outcome {
+        let outcome = Outcome {
             hunks,
             open,
             warnings,
             ..outcome
-        }
+        };
+        (outcome, drafts)
+    }
+}
+
+impl Case {
+    fn of(
+        view: Arc<dyn View>,
+        resolution: Option<&Resolution>,
+        settings: &Settings,
+    ) -> Result<Case, Stop> {
+        let mut docket = free::decide(&*view, settings)?;
+        let chosen = resolution.map_or(Ok(()), |it| choices::make(&*view, &mut docket, it));
+        Ok(Case {
+            view,
+            docket,
+            chosen,
+        })
+    }
+
+    fn needs_model(&self) -> bool {
+        self.chosen.is_ok() && self.docket.needs_model()
     }
 }
 
@@ -128,14 +207,42 @@ fn view(
 ) -> Result<Arc<dyn View>, Stop> {
     let gate = settings.gate_for(&event.repo);
     if let (Some(files), Some(changed)) = (&event.files, &event.changed_paths) {
+        let versions = |file: &InlineFile| {
+            let InlineFile {
+                path,
+                base,
+                target,
+                source,
+            } = file.clone();
+            let sides = Sides {
+                base,
+                target,
+                source,
+            };
+            (path.into(), sides.map(|text| text.map(String::into_bytes)))
+        };
+        let files = files.iter().map(versions).collect();
         return Ok(Arc::new(InlineView::open(files, changed, gate, settings)?));
     }
     let unavailable = |detail| Stop::new(Cause::RepositoryUnavailable, detail);
     let commit = |side| admit::commit(event, side).map_err(unavailable);
     let commits = [commit(Side::Target)?, commit(Side::Source)?];
     let repository = (repositories.open(&event.repo, &commits)).map_err(unavailable)?;
+    if let Some(resolved) = event.resolution.as_ref().and_then(|it| it.commit.as_ref()) {
+        // A mirror fetches it.
+        let wanted = [commits[0].clone(), resolved.parse()?];
+        (repositories.open(&event.repo, &wanted)).map_err(unavailable)?;
+    }
     let view = RepositoryView::open(&repository, commits, gate, settings, request)?;
     Ok(Arc::new(view))
+}
+
+fn reviewed_outcome(event: &ConflictEvent, reviewed: Reviewed) -> Outcome {
+    Outcome {
+        findings: Some(reviewed.findings),
+        warnings: reviewed.warnings,
+        ..outcome(event, verdict(reviewed.candidate))
+    }
 }
 
 fn verdict(candidate: Result<Candidate, Stop>) -> Verdict {

@@ -45,13 +45,16 @@
 pub mod ask;
 mod compat;
 mod docket;
+mod draft;
 mod driver;
 mod off_thread;
+mod one_file;
 mod parallel;
 pub mod past;
 pub mod policy;
 mod reports;
 mod request;
+mod review;
 mod settings;
 mod steps;
 mod stop;
@@ -60,6 +63,8 @@ mod view;
 pub mod whole_tree;
 
 pub use compat::judge;
-pub use driver::Adjudicator;
+pub use draft::{Draft, Piece};
+pub use driver::{Adjudicator, Extent};
+pub use one_file::draft_file;
 pub use request::{Delivery, NoRepositories, Repositories, Request};
 pub use settings::{Confirm, JudgeConfig, Limits, Settings};

@@ -1,7 +1,7 @@
 //! A docket as an outcome tells it.
 
 use bstr::ByteSlice;
-use umpire_contracts::{HunkReport, Label, OpenHunk, OptionReport, Sides};
+use umpire_contracts::{DecidedBy, HunkReport, Label, OpenHunk, OptionReport, Side, Sides, Tokens};
 
 use crate::docket::{Decided, Docket, File, Obstacle};
 use umpire_merge::Hunk;
@@ -14,7 +14,21 @@ pub(crate) fn decided(docket: &Docket) -> Vec<HunkReport> {
         let hunks = File::each(file);
         hunks.filter_map(move |(hunk, decided)| Some(report(file, hunk, decided?.clone())))
     };
-    docket.files.iter().flat_map(in_file).collect()
+    let taken = docket.taken.iter().map(|taken| HunkReport {
+        path: text(&taken.path),
+        line: 1,
+        symbol: None,
+        label: Label::Redundant,
+        choice: taken.side.to_string(),
+        decided_by: DecidedBy::Choice,
+        reason: taken.reason.clone(),
+        sides: Sides::default(),
+        options: either_side(),
+        tokens: Tokens::default(),
+        model: None,
+        prompt: None,
+    });
+    (docket.files.iter().flat_map(in_file).chain(taken)).collect()
 }
 
 /// All that someone has yet to resolve, by path and line.
@@ -51,9 +65,22 @@ fn whole_files(obstacle: &Obstacle) -> impl Iterator<Item = OpenHunk> {
         symbol: None,
         whole_file: true,
         sides: Sides::default(),
-        options: Vec::new(),
+        options: if obstacle.has_sides {
+            either_side()
+        } else {
+            Vec::new()
+        },
         why: obstacle.stop.reason().to_owned(),
     })
+}
+
+fn either_side() -> Vec<OptionReport> {
+    let option = |side: Side| OptionReport {
+        name: side.to_string(),
+        text: String::new(),
+        veto: Some(Obstacle::veto(side)),
+    };
+    Side::BOTH.map(option).into()
 }
 
 fn report(file: &File, hunk: &Hunk, decided: Decided) -> HunkReport {

@@ -60,6 +60,16 @@ impl Stop {
         Stop::in_file(self.cause, path, self.reason)
     }
 
+    /// The same sentence, with these paths at fault.
+    pub(crate) fn naming(self, paths: impl Iterator<Item = BString>) -> Stop {
+        let paths = paths.take(LISTED).collect();
+        Stop { paths, ..self }
+    }
+
+    pub(crate) fn cause(&self) -> Cause {
+        self.cause
+    }
+
     /// The sentence without its paths.
     pub(crate) fn reason(&self) -> &str {
         &self.reason
@@ -96,6 +106,14 @@ impl Stop {
             let detail = format!("it holds {what}, so it is not shown");
             Err(Stop::in_file(Cause::SensitiveContent, path, detail))
         })
+    }
+
+    pub(crate) fn past_bytes(what: &str, bytes: u64, limit: u64) -> Result<(), Stop> {
+        if bytes <= limit {
+            return Ok(());
+        }
+        let detail = format!("{what} have {bytes} bytes, more than limits.merge_bytes = {limit}");
+        Err(Stop::new(Cause::TooLarge, detail))
     }
 
     pub(crate) fn past_limit(what: &str, count: usize, limit: usize) -> Result<(), Stop> {
@@ -221,6 +239,9 @@ fn next_step(cause: Cause) -> &'static str {
         }
         Cause::TooManyCandidates => {
             "Rebase onto the target and resolve it yourself; this request gets no more candidates."
+        }
+        Cause::ResolutionRefused => {
+            "Mend what is named, or give a reason where a side's change is dropped on purpose, and send it again under a new id."
         }
         Cause::WorkerFailed => {
             "Rebase onto the target and resolve it yourself, and show this outcome to the operator."

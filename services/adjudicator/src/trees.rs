@@ -1,7 +1,7 @@
 //! The four trees of a merge, as the whole-tree checks see them.
 
 use bstr::{BStr, BString};
-use umpire_contracts::Side;
+use umpire_contracts::{Side, Sides};
 
 /// Reads a merge's trees. It never gives a gated file's content.
 pub trait Trees: Sync {
@@ -55,6 +55,14 @@ pub enum TreeError {
     Git(#[from] umpire_git::Error),
     #[error(transparent)]
     Parse(#[from] umpire_syntax::ParseError),
+}
+
+impl Version {
+    pub(crate) const PARENTS: Sides<Version> = Sides {
+        base: Version::Base,
+        target: Version::Target,
+        source: Version::Source,
+    };
 }
 
 impl From<Side> for Version {

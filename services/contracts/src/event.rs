@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::resolution::Resolution;
+
 use crate::VERSION;
 
 /// A merge request that the queue could not merge, on `umpire.conflicted.<repo>`.
@@ -32,6 +34,9 @@ pub struct ConflictEvent {
     /// Every path that the source changes, both ends of renames included. Needs `files`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub changed_paths: Option<Vec<String>>,
+    /// What the sender has resolved, for Umpire to review or to finish.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resolution: Option<Resolution>,
 }
 
 /// One side of the merge.
@@ -90,6 +95,7 @@ impl ConflictEvent {
             source: Parent::default(),
             files: None,
             changed_paths: None,
+            resolution: None,
         }
     }
 }

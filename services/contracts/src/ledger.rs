@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::outcome::Outcome;
+
 /// How an escalation was settled, as a request on `umpire.settle`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Settle {
@@ -20,6 +22,9 @@ pub struct Settle {
     pub why: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hunks: Vec<SettledHunk>,
+    /// Also judge the merge again with these choices made. Every open hunk then needs an option.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub compose: bool,
 }
 
 /// The choice for one hunk, named as in the outcome.
@@ -35,6 +40,12 @@ pub struct SettledHunk {
 pub struct Settled {
     pub v: u32,
     pub rows: Vec<Row>,
+    /// With `compose`, the id under which the new outcome is published.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub composed: Option<String>,
+    /// That outcome, unless it took over 45 seconds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Outcome>,
 }
 
 /// One choice that someone made on one day. It is a record, and decides nothing.

@@ -5,6 +5,7 @@ pub mod ladder;
 pub mod ledger;
 pub mod outcome;
 pub mod radar;
+pub mod resolution;
 pub mod schemas;
 mod segment;
 pub mod service;
@@ -12,6 +13,7 @@ mod sides;
 
 pub use event::*;
 pub use outcome::*;
+pub use resolution::*;
 pub use segment::Segment;
 pub use sides::{Side, Sides};
 

@@ -5,6 +5,8 @@ use std::ops::AddAssign;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::resolution::Finding;
+pub use crate::resolution::ResolvedFile;
 use crate::{ConflictEvent, Parent, Sides, VERSION};
 
 /// The verdict on one conflict event.
@@ -30,6 +32,9 @@ pub struct Outcome {
     /// All that an escalation leaves to be resolved, and that may be shown.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub open: Vec<OpenHunk>,
+    /// What the review of a resolution found, the gravest first. Only a review has the list.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub findings: Option<Vec<Finding>>,
     pub tokens: Tokens,
     /// Checks that could not run, such as those that need the whole tree on an inline event.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -66,6 +71,12 @@ pub struct Candidate {
     /// The resolved files of an inline event, which has no commit.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub files: Option<Vec<ResolvedFile>>,
+    /// Who wrote the resolution or chose among its options, if it is not Umpire's alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resolved_by: Option<String>,
+    /// The reason that they gave.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
 }
 
 /// A git bundle that holds the candidate. It has `base64` or `stored`.
@@ -85,13 +96,6 @@ pub struct Bundle {
 pub struct StoredObject {
     pub bucket: String,
     pub name: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct ResolvedFile {
-    pub path: String,
-    /// Null when the merge deletes the file.
-    pub content: Option<String>,
 }
 
 /// The merge request needs its agent or a person.
@@ -126,6 +130,7 @@ pub enum Cause {
     TestsFailed,
     TooManyCandidates,
     WorkerFailed,
+    ResolutionRefused,
 }
 
 /// Umpire did not judge; the queue does what it would have done anyway.
@@ -210,6 +215,8 @@ pub enum DecidedBy {
     Veto,
     /// No rule applied and no model gave a usable answer, so the hunk counts as a clash.
     Doubt,
+    /// The sender of the event named the option.
+    Choice,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -236,6 +243,7 @@ impl Outcome {
             source: parent(&event.source),
             hunks: Vec::new(),
             open: Vec::new(),
+            findings: None,
             tokens: Tokens::default(),
             unchecked: Vec::new(),
             warnings: Vec::new(),

@@ -21,6 +21,8 @@ pub enum Error {
     BadId(String),
     #[error("the repository has no commit {0:?}")]
     NoCommit(String),
+    #[error("the repository has no commit or tree {0:?}")]
+    NoTree(String),
     #[error("the repository lacks the object {0}; a partial clone has to fetch it first")]
     NoObject(String),
     #[error("the two commits share no history; a shallow clone has to be deepened first")]

@@ -66,6 +66,20 @@ impl Repository {
         ids.try_into().map_err(|_| Error::Unexpected("cat-file"))
     }
 
+    /// The tree that a person named, or that of the commit that they named.
+    pub fn tree(&self, revision: &str) -> Result<ObjectId> {
+        let by_id =
+            || Store::open(&self.common.join("objects"), &self.format)?.tree_of(&revision.parse()?);
+        by_id().or_else(|_| {
+            let git = self
+                .git("rev-parse")
+                .args(["--verify", "--quiet", "--end-of-options"]);
+            let found = git.arg(format!("{revision}^{{tree}}")).finish()?;
+            ObjectId::from_hex(found.stdout.trim_ascii())
+                .map_err(|_| Error::NoTree(revision.to_owned()))
+        })
+    }
+
     /// Spares a run of git where every revision is the full id of a commit.
     fn by_id<const N: usize>(&self, revisions: [&str; N]) -> Option<[ObjectId; N]> {
         let ids = revisions.iter().map(|revision| revision.parse().ok());

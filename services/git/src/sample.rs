@@ -38,6 +38,24 @@ impl Repository {
             .run()?;
         Repository::open(path)
     }
+
+    /// A new checkout of the branch `target` at `path`, in which git has begun to merge `source`.
+    pub fn sample_merge(&self, path: &Path, target: &str, source: &str) -> Result<()> {
+        let [source] = self.commits([source])?;
+        let clone = self.git("clone").env("GIT_ALLOW_PROTOCOL", "file");
+        let options = ["--quiet", "--template=", "--branch", target, "."];
+        clone.args(options).arg(std::path::absolute(path)?).run()?;
+        let mut merge = Git::sealed(path, "merge");
+        for name in [
+            "AUTHOR_NAME",
+            "AUTHOR_EMAIL",
+            "COMMITTER_NAME",
+            "COMMITTER_EMAIL",
+        ] {
+            merge = merge.env(&format!("GIT_{name}"), "sample");
+        }
+        merge.arg("--no-commit").arg(source).finish().map(drop)
+    }
 }
 
 impl SampleBranch<'_> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bstr::{BString, ByteSlice};
 use umpire_contracts::Sides;
@@ -26,6 +26,7 @@ pub struct Stopped {
     /// The index's entries for each unresolved path.
     unmerged: BTreeMap<BString, Sides<Option<Entry>>>,
     top: PathBuf,
+    git_folder: PathBuf,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,7 +79,15 @@ impl Repository {
             source,
             unmerged,
             top,
+            git_folder: own,
         }))
+    }
+
+    /// Whether a rebase, or a series of picks, has commits to go.
+    pub fn is_under_way(&self) -> Result<bool> {
+        let own = self.place("--absolute-git-dir")?.unwrap_or_default();
+        let signs = ["rebase-merge", "rebase-apply", "sequencer"];
+        Ok(signs.iter().any(|name| own.join(name).is_dir()))
     }
 
     /// Nothing if the repository has no such place, as a bare one has no top level.
@@ -90,6 +99,16 @@ impl Repository {
 }
 
 impl Stopped {
+    /// The top of the work tree.
+    pub fn top(&self) -> &Path {
+        &self.top
+    }
+
+    /// The git folder that is this work tree's alone.
+    pub fn git_folder(&self) -> &Path {
+        &self.git_folder
+    }
+
     /// The paths that are still unresolved, from the top of the work tree.
     pub fn unmerged(&self) -> impl Iterator<Item = &BString> {
         self.unmerged.keys()
@@ -131,7 +150,7 @@ impl Stopped {
 
     /// The other strategies and `git checkout --merge` note nothing, so the markers are made again.
     fn is_as_merged_again(&self, path: &BString, stages: &Sides<Option<Entry>>) -> Result<bool> {
-        let Ok(present) = fs::read(self.top.join(OsStr::from_bytes(path))) else {
+        let Ok(present) = fs::read(self.place(path)) else {
             return Ok(false);
         };
         let folder = Workplace::default().temporary_folder()?;
@@ -155,7 +174,11 @@ impl Stopped {
                 .eq(again.stdout.lines().map(unlabelled)))
     }
 
-    fn git(&self, name: &str) -> Git {
+    pub(crate) fn place(&self, path: &[u8]) -> PathBuf {
+        self.top.join(OsStr::from_bytes(path))
+    }
+
+    pub(crate) fn git(&self, name: &str) -> Git {
         Git::as_user(&self.top, name).env("GIT_LITERAL_PATHSPECS", "1")
     }
 }

@@ -17,6 +17,8 @@ pub enum Kind {
     Model,
     /// Reminders that a candidate's test result is due.
     Deadline,
+    /// Settled escalations, to be judged again with their choices made.
+    Composed,
 }
 
 impl Lane {
@@ -32,7 +34,13 @@ impl Lane {
 }
 
 impl Kind {
-    pub(crate) const ALL: [Kind; 4] = [Kind::Conflicted, Kind::Tested, Kind::Model, Kind::Deadline];
+    pub(crate) const ALL: [Kind; 5] = [
+        Kind::Conflicted,
+        Kind::Tested,
+        Kind::Model,
+        Kind::Deadline,
+        Kind::Composed,
+    ];
 
     /// What stands between the prefix and the repository in its subjects.
     pub fn name(self) -> &'static str {
@@ -41,6 +49,7 @@ impl Kind {
             Kind::Tested => "tested",
             Kind::Model => "work.model",
             Kind::Deadline => "work.deadline",
+            Kind::Composed => "work.composed",
         }
     }
 
@@ -52,7 +61,7 @@ impl Kind {
     pub(crate) fn stream(self, bus: &Bus) -> String {
         bus.subjects().stream(match self {
             Kind::Conflicted | Kind::Tested => "events",
-            Kind::Model | Kind::Deadline => "work",
+            Kind::Model | Kind::Deadline | Kind::Composed => "work",
         })
     }
 }

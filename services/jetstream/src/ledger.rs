@@ -10,7 +10,7 @@ use umpire_contracts::VERSION;
 use umpire_contracts::ledger::{Row, Settle, Settled};
 use umpire_ledger::identity;
 
-use crate::{Bucket, Bus, Change, Error, Key, Refusal, Result, Store, Verdicts, WhenFull};
+use crate::{Bucket, Bus, Change, Error, Key, Refusal, Result, Store, Verdicts, WhenFull, compose};
 
 #[derive(Clone)]
 pub struct Ledger {
@@ -80,11 +80,18 @@ impl Ledger {
         let case = self.verdicts.case(repo, id).await?;
         let case =
             case.ok_or_else(|| Refusal::Invalid(format!("{repo:?} has no outcome {id:?}")))?;
+        let kept = case.verdict.event.clone();
         let outcome = case.failure.unwrap_or(case.verdict).outcome;
         let outcome = self.bus.whole(outcome).await?;
         let today = Timestamp::now().strftime("%F").to_string();
         let rows = umpire_ledger::settle(&outcome, request, &today);
         let rows = rows.map_err(|invalid| Refusal::Invalid(invalid.0))?;
+        let mut again = None;
+        if request.compose {
+            let resolution = umpire_ledger::compose(&outcome, request);
+            let resolution = resolution.map_err(|invalid| Refusal::Invalid(invalid.0))?;
+            again = Some(compose::event(&self.bus, &outcome, kept.as_ref(), resolution).await?);
+        }
         let wanted: Vec<_> = rows.iter().map(identity).collect();
         let written = Written {
             rows,
@@ -92,12 +99,22 @@ impl Ledger {
         };
         let key = settlement_key(repo, id);
         let rows = self.entries.first(&key, written).await?.rows;
-        match rows.first() {
-            Some(Row { by, date, .. }) if rows.iter().map(identity).ne(wanted) => Err(
-                Refusal::Invalid(format!("{id:?} was already settled by {by:?} on {date}")),
-            ),
-            _ => Ok(Settled { v: VERSION, rows }),
+        if let Some(Row { by, date, .. }) = rows.first()
+            && rows.iter().map(identity).ne(wanted)
+        {
+            let why = format!("{id:?} was already settled by {by:?} on {date}");
+            return Err(Refusal::Invalid(why));
         }
+        let outcome = match &again {
+            Some(event) => compose::judged(&self.bus, &self.verdicts, event).await?,
+            None => None,
+        };
+        Ok(Settled {
+            v: VERSION,
+            rows,
+            composed: again.map(|event| event.id),
+            outcome,
+        })
     }
 
     /// Starts taking requests on `<prefix>.settle`, as [`Bus::answer`] does.

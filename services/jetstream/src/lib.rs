@@ -6,6 +6,7 @@
 mod answers;
 mod backlog;
 mod budget;
+mod compose;
 mod config;
 mod connection;
 mod delivery;

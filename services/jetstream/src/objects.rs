@@ -120,6 +120,7 @@ impl Objects {
         outcome.stored = Some(self.put("json", &whole).await?);
         outcome.hunks.clear();
         outcome.open.clear();
+        outcome.findings = None;
         outcome.warnings.clear();
         for parent in [&mut outcome.target, &mut outcome.source] {
             parent.intent = None;

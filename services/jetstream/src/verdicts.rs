@@ -3,7 +3,7 @@
 use futures::stream::BoxStream;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use umpire_contracts::{ConflictEvent, Outcome, Skipped, Tokens, Verdict};
+use umpire_contracts::{ConflictEvent, Outcome, Skipped, StoredObject, Tokens, Verdict};
 
 use crate::store::digest;
 use crate::{Bucket, Bus, Change, Key, Result, Store};
@@ -27,6 +27,9 @@ pub struct Recorded {
     /// Identifies what led to it: the event's content, so that a reused id shows, or for failed
     /// tests the message that reported them.
     pub digest: String,
+    /// An event that carried its files and left hunks open, so that settling can finish it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event: Option<StoredObject>,
 }
 
 /// All that is known about one event.

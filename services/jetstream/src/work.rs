@@ -116,6 +116,10 @@ impl Queues {
         self.objects.shrink(outcome).await
     }
 
+    pub async fn keep_event(&self, body: &[u8]) -> Result<StoredObject> {
+        self.objects.put("event", body).await
+    }
+
     /// Keeps a message that can get no verdict, byte for byte.
     pub async fn keep_rejected(&self, message: &Stored) -> Result<StoredObject> {
         self.rejected.put("msg", &message.body).await

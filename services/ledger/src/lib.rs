@@ -3,6 +3,8 @@
 //! The log decides nothing. Rows that repeat become a proposal, and only a maintainer turns a
 //! proposal into a [`Precedent`]. Everything here is plain data in and out.
 
+mod compose;
+mod decisions;
 mod markdown;
 mod precedent;
 mod proposals;
@@ -12,6 +14,8 @@ mod situation;
 #[cfg(test)]
 mod tests;
 
+pub use compose::compose;
+pub use decisions::decisions;
 pub use markdown::markdown;
 pub use precedent::{Precedent, PrecedentError, Precedents};
 pub use proposals::{Dispute, OCCASIONS, Proposal, Review, review};

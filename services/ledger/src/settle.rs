@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use umpire_contracts::ledger::Settle;
-use umpire_contracts::{Escalation, HunkReport, Label, Outcome, VERSION, Verdict};
+use umpire_contracts::{Escalation, HunkReport, Label, OpenHunk, Outcome, VERSION, Verdict};
 
 use crate::row::way;
 use crate::{Invalid, NEW_TEXT, Row, Situation, admit, tier};
@@ -40,10 +40,21 @@ pub fn settle(outcome: &Outcome, request: &Settle, date: &str) -> Result<Vec<Row
         mr: Some(outcome.mr.clone()),
     };
     let mut rows = Vec::new();
-    for hunk in open_hunks(outcome) {
+    // Where a lockfile or the like stopped the merge, `chose` may just say what was done.
+    let is_obstructed = outcome.open.iter().any(|hunk| hunk.whole_file);
+    for hunk in tied(outcome) {
+        let place = (&hunk.path, hunk.line);
+        let is_named = request.hunks.iter().any(|it| (&it.path, it.line) == place);
+        let was_judged = open_hunks(outcome).any(|it| (&it.path, it.line) == place);
+        if !(request.compose || is_named || was_judged && !is_obstructed) {
+            continue;
+        }
         let sides = hunk.sides.each_ref().map(String::as_str);
         let situation = Situation::of(&hunk.path, hunk.symbol.as_deref(), sides);
-        let chose = situation.choice(&option(hunk, request)?);
+        let chose = match chosen(&hunk, request)? {
+            chose if chose == OTHER => situation.choice(NEW_TEXT),
+            chose => situation.choice(&chose),
+        };
         let surviving = hunk.options.iter().filter(|option| option.veto.is_none());
         rows.push(row(situation, tier(surviving.count()).to_owned(), chose));
     }
@@ -57,11 +68,31 @@ pub fn settle(outcome: &Outcome, request: &Settle, date: &str) -> Result<Vec<Row
     Ok(rows)
 }
 
+/// All that is open. An outcome from version 0.1.0 tells that by its hunks' labels alone.
+pub(crate) fn tied(outcome: &Outcome) -> Vec<OpenHunk> {
+    if !outcome.open.is_empty() {
+        return outcome.open.clone();
+    }
+    let open = open_hunks(outcome).cloned().map(|hunk| OpenHunk {
+        path: hunk.path,
+        line: hunk.line,
+        symbol: hunk.symbol,
+        whole_file: false,
+        sides: hunk.sides,
+        options: hunk.options,
+        why: hunk.reason,
+    });
+    open.collect()
+}
+
 fn check_hunks(outcome: &Outcome, request: &Settle) -> Result<(), Invalid> {
+    let open = tied(outcome);
     for (index, named) in request.hunks.iter().enumerate() {
         let place = (&named.path, named.line);
-        let problem = if !open_hunks(outcome).any(|hunk| (&hunk.path, hunk.line) == place) {
-            let open = open_hunks(outcome).map(|hunk| format!("{}:{}", hunk.path, hunk.line));
+        let problem = if !open.iter().any(|hunk| (&hunk.path, hunk.line) == place) {
+            let open = open
+                .iter()
+                .map(|hunk| format!("{}:{}", hunk.path, hunk.line));
             format!("is not one of the open hunks [{}]", open.format(", "))
         } else if (request.hunks[..index].iter()).any(|hunk| (&hunk.path, hunk.line) == place) {
             "is named twice".to_owned()
@@ -77,14 +108,13 @@ fn check_hunks(outcome: &Outcome, request: &Settle) -> Result<(), Invalid> {
 }
 
 /// A person may take an option that a veto struck: the row records, and decides nothing.
-fn option(hunk: &HunkReport, request: &Settle) -> Result<String, Invalid> {
+pub(crate) fn chosen(hunk: &OpenHunk, request: &Settle) -> Result<String, Invalid> {
     let own = (request.hunks.iter()).find(|own| own.path == hunk.path && own.line == hunk.line);
     let chose = own.map(|own| &own.chose).or(request.chose.as_ref());
     let names = (hunk.options.iter().map(|option| option.name.as_str()))
         .chain(["target", "source", OTHER])
         .unique();
     match chose.map(|chose| way(chose)) {
-        Some(chose) if chose == OTHER => Ok(NEW_TEXT.to_owned()),
         Some(chose) if names.clone().any(|name| name == chose) => Ok(chose),
         _ => Err(Invalid(format!(
             "`chose` for {}:{} must be one of {}",

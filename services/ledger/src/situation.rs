@@ -27,6 +27,14 @@ struct Edit {
 
 impl Situation {
     pub fn of(path: &str, symbol: Option<&str>, sides: Sides<&str>) -> Situation {
+        // A conflict over a whole file, such as a deletion, shows no text.
+        if sides == Sides::default() {
+            return Situation {
+                a: "changes the file".to_owned(),
+                b: "changes the file".to_owned(),
+                case: spaced(&format!("{path}, as a whole")),
+            };
+        }
         let [target, source] = Side::BOTH.map(|side| edits(sides.base, sides[side]));
         let overlap = (target.iter().cartesian_product(&source)).any(|(one, other)| {
             one.lines.start < other.lines.end && other.lines.start < one.lines.end

@@ -17,6 +17,7 @@ mod options;
 mod parents;
 mod plan;
 mod render;
+pub mod review;
 mod rules;
 mod verdict;
 mod version;

@@ -5,14 +5,12 @@ use std::ops::Range;
 use imara_diff::{Algorithm, Diff, Interner, Token};
 use itertools::Itertools;
 
+use crate::diff::{self, Change};
+
 /// How many of the lines that two texts start or end with alike take part in their diff.
 const MARGIN: usize = 256;
-
-/// A run of the base's lines, and the run of a side's that stands in its place.
-pub(crate) struct Change {
-    pub old: Range<usize>,
-    pub new: Range<usize>,
-}
+/// The histogram diff takes quadratic time where every other line is edited.
+const MOST_LINES: usize = 30_000;
 
 /// The diff crate would first cut off all that the texts start and end with alike. Git keeps those
 /// lines, and they bear on where a change is put, so each text is wrapped in a token of its own.
@@ -21,6 +19,9 @@ pub(crate) fn changes(old: &[&[u8]], new: &[&[u8]]) -> Vec<Change> {
     let ends = old[start..].iter().rev().zip(new[start..].iter().rev());
     let end = ends.take_while(|(a, b)| a == b).count();
     let [start, end] = [start, end].map(|alike| alike.saturating_sub(MARGIN));
+    if old.len() + new.len() - 2 * (start + end) > MOST_LINES {
+        return diff::changes(old.iter(), new.iter());
+    }
     let mut interner = Interner::new(old.len() - start - end);
     let [before, after] = [(old, 0), (new, 1)].map(|(lines, which)| {
         let inner = lines[start..lines.len() - end].iter().map(Ok);

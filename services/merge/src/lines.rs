@@ -10,9 +10,10 @@ use itertools::Itertools;
 use umpire_contracts::{Segment, Side, Sides};
 use umpire_syntax::{Limits, ParseError};
 
+use crate::diff::Change;
 use crate::examine::{Examined, examine};
 use crate::hunk::ConflictedFile;
-use crate::line_diff::{Change, changes};
+use crate::line_diff::changes;
 
 /// What three versions of a file come to.
 #[derive(Debug)]

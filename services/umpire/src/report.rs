@@ -3,7 +3,10 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use umpire_contracts::{Candidate, DecidedBy, HunkReport, Label, Outcome, Verdict};
+use umpire_contracts::{
+    Candidate, DecidedBy, Finding, FindingKind, HunkReport, Label, OpenHunk, Outcome, Sides,
+    Verdict,
+};
 use umpire_text::shown::{BAD, FAINT, GOOD, STRONG, UNSURE};
 
 use crate::output::{name, one_line};
@@ -16,11 +19,34 @@ pub(crate) fn print(outcome: &Outcome) -> io::Result<()> {
     let out = &mut anstream::stdout().lock();
     for hunk in &outcome.hunks {
         write_hunk(out, hunk)?;
+        let mut open = outcome.open.iter();
+        if let Some(open) = open.find(|it| (&it.path, it.line) == (&hunk.path, hunk.line)) {
+            write_options(out, open)?;
+        }
+        writeln!(out)?;
+    }
+    for open in &outcome.open {
+        if !(outcome.hunks.iter()).any(|it| (&it.path, it.line) == (&open.path, open.line)) {
+            write_open(out, open)?;
+        }
+    }
+    for finding in outcome.findings.iter().flatten() {
+        write_finding(out, finding)?;
     }
     match &outcome.verdict {
         Verdict::Candidate { candidate } => {
             write_candidate(out, candidate)?;
-            if outcome.hunks.is_empty() && outcome.stored.is_none() {
+            if let Some(by) = candidate
+                .resolved_by
+                .as_ref()
+                .filter(|_| outcome.findings.is_some())
+            {
+                writeln!(
+                    out,
+                    "  The resolution passed its review. Resolved by: {}",
+                    one_line(by)
+                )?;
+            } else if outcome.hunks.is_empty() && outcome.stored.is_none() {
                 writeln!(
                     out,
                     "  Git merges the two with no conflict, so there was no hunk to judge."
@@ -64,20 +90,86 @@ pub(crate) fn paragraph(text: &str) -> String {
     lines.format("\n  | ").to_string()
 }
 
-fn write_hunk(out: &mut impl Write, hunk: &HunkReport) -> io::Result<()> {
-    write!(
+/// One open hunk, with its options.
+pub(crate) fn print_open(hunk: &OpenHunk) -> io::Result<()> {
+    write_open(&mut anstream::stdout().lock(), hunk)
+}
+
+fn write_open(out: &mut impl Write, hunk: &OpenHunk) -> io::Result<()> {
+    write_place(out, &hunk.path, hunk.line, hunk.symbol.as_deref())?;
+    if !hunk.whole_file {
+        write_sides(out, &hunk.sides)?;
+    }
+    writeln!(out, "  {UNSURE}open{UNSURE:#}: {}", one_line(&hunk.why))?;
+    write_options(out, hunk)?;
+    writeln!(out)
+}
+
+fn write_options(out: &mut impl Write, hunk: &OpenHunk) -> io::Result<()> {
+    for option in &hunk.options {
+        let name = one_line(&option.name);
+        match &option.veto {
+            Some(veto) => writeln!(out, "  option {name}, struck: {}", one_line(veto))?,
+            None => writeln!(out, "  option {STRONG}{name}{STRONG:#}")?,
+        }
+        if option.veto.is_none() && name.starts_with("both") {
+            write_text(out, "", &option.text)?;
+        }
+    }
+    Ok(())
+}
+
+fn write_finding(out: &mut impl Write, finding: &Finding) -> io::Result<()> {
+    let style = match finding.kind {
+        FindingKind::Extra => FAINT,
+        FindingKind::Lost => UNSURE,
+        _ => BAD,
+    };
+    let line = finding
+        .line
+        .map(|line| format!(":{line}"))
+        .unwrap_or_default();
+    let side = finding
+        .side
+        .map(|side| format!(" ({side})"))
+        .unwrap_or_default();
+    let (path, kind) = (one_line(&finding.path), name(finding.kind));
+    let detail = one_line(&finding.detail);
+    writeln!(
         out,
-        "{STRONG}{}:{}{STRONG:#}",
-        one_line(&hunk.path),
-        hunk.line
+        "{STRONG}{path}{line}{STRONG:#} {style}{kind}{style:#}{side}: {detail}"
     )?;
-    if let Some(symbol) = &hunk.symbol {
+    if let Some(text) = &finding.text {
+        write_text(out, "", text)?;
+    }
+    writeln!(out)
+}
+
+fn write_place(
+    out: &mut impl Write,
+    path: &str,
+    line: usize,
+    symbol: Option<&str>,
+) -> io::Result<()> {
+    write!(out, "{STRONG}{}:{line}{STRONG:#}", one_line(path))?;
+    if let Some(symbol) = symbol {
         write!(out, " in {}", one_line(symbol))?;
     }
-    writeln!(out)?;
-    write_text(out, "base", &hunk.sides.base)?;
-    write_text(out, "target", &hunk.sides.target)?;
-    write_text(out, "source", &hunk.sides.source)?;
+    writeln!(out)
+}
+
+fn write_sides(out: &mut impl Write, sides: &Sides<String>) -> io::Result<()> {
+    write_text(out, "base", &sides.base)?;
+    write_text(out, "target", &sides.target)?;
+    write_text(out, "source", &sides.source)
+}
+
+fn write_hunk(out: &mut impl Write, hunk: &HunkReport) -> io::Result<()> {
+    write_place(out, &hunk.path, hunk.line, hunk.symbol.as_deref())?;
+    // A file that was taken whole has none.
+    if hunk.sides != Sides::default() {
+        write_sides(out, &hunk.sides)?;
+    }
     let chosen = hunk
         .options
         .iter()
@@ -97,7 +189,7 @@ fn write_hunk(out: &mut impl Write, hunk: &HunkReport) -> io::Result<()> {
             one_line(&hunk.choice)
         )?,
     }
-    writeln!(out, ": {}\n", one_line(&hunk.reason))
+    writeln!(out, ": {}", one_line(&hunk.reason))
 }
 
 fn write_text(out: &mut impl Write, title: &str, text: &str) -> io::Result<()> {

@@ -239,6 +239,15 @@ impl Job<'_> {
     /// Returns the verdict that stands, which is another worker's if that one was first.
     async fn record(&self, outcome: Outcome) -> Result<Recorded> {
         let worker = self.worker;
+        let event = match self.is_worth_keeping(&outcome) {
+            true => Some(
+                worker
+                    .queues
+                    .keep_event(&serde_json::to_vec(&self.event)?)
+                    .await?,
+            ),
+            false => None,
+        };
         let outcome = match worker.queues.shrink(outcome).await {
             Err(Error::Invalid(why)) => self.escalate(Cause::TooLarge, why),
             shrunk => shrunk?,
@@ -249,6 +258,7 @@ impl Job<'_> {
             at,
             shadow: worker.config.shadow,
             digest: self.digest.clone(),
+            event,
         };
         let stored = worker.verdicts.record(ours).await?;
         if stored.at == at {
@@ -264,6 +274,43 @@ impl Job<'_> {
         Ok(stored)
     }
 
+    /// Whether settling could finish the event, and would need its files. A secret is never kept.
+    fn is_worth_keeping(&self, outcome: &Outcome) -> bool {
+        let ConflictEvent {
+            files,
+            target,
+            source,
+            ..
+        } = &self.event;
+        let versions = files
+            .iter()
+            .flatten()
+            .flat_map(|it| [&it.base, &it.target, &it.source]);
+        let mut texts = versions.chain([&target.intent, &source.intent]).flatten();
+        files.is_some()
+            && !outcome.open.is_empty()
+            && outcome.open.iter().all(|hunk| !hunk.options.is_empty())
+            && texts.all(|text| umpire_gate::sensitive(text.as_bytes()).is_none())
+    }
+
+    /// Puts a resolution's reasons in the ledger. A settlement's are there already.
+    async fn note_reasons(&self, stored: &Recorded) -> Result<()> {
+        let resolution = self.event.resolution.as_ref();
+        let Some(resolution) = resolution.filter(|_| self.lane.kind != Kind::Composed) else {
+            return Ok(());
+        };
+        let bus = &self.worker.bus;
+        let outcome = bus.whole(stored.outcome.clone()).await?;
+        let (ledger, date) = (bus.ledger().await?, stored.at.strftime("%F").to_string());
+        for row in umpire_ledger::decisions(&outcome, resolution, &date) {
+            match ledger.add(row).await {
+                Err(Error::Invalid(why)) => tracing::warn!(why, "a reason is not in the ledger"),
+                added => _ = added?,
+            }
+        }
+        Ok(())
+    }
+
     async fn conclude(&self, stored: Recorded) -> Result<Next> {
         let Job {
             worker, delivery, ..
@@ -272,6 +319,7 @@ impl Job<'_> {
             return self.reject_reuse().await;
         }
         if stored.is_published_candidate() {
+            self.note_reasons(&stored).await?;
             worker.history.proposed(&self.event).await?;
             worker.await_tests(self.lane, &stored, delivery).await?;
         }

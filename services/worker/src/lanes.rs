@@ -130,7 +130,7 @@ impl Crew {
             let room = async {
                 drop(window.acquire().await);
                 match lane.kind {
-                    Kind::Conflicted | Kind::Model => pool.room(&seat).await,
+                    Kind::Conflicted | Kind::Model | Kind::Composed => pool.room(&seat).await,
                     Kind::Tested | Kind::Deadline => usize::MAX,
                 }
             };
@@ -196,7 +196,9 @@ impl Crew {
         );
         let handled = async {
             match lane.kind {
-                Kind::Conflicted | Kind::Model => worker.conflict(&lane, &seat, &delivery).await,
+                Kind::Conflicted | Kind::Model | Kind::Composed => {
+                    worker.conflict(&lane, &seat, &delivery).await
+                }
                 Kind::Tested => worker.tested(&lane, &delivery).await,
                 Kind::Deadline => worker.deadline(&lane, &delivery).await,
             }

@@ -147,6 +147,7 @@ impl Worker {
             at,
             shadow: false,
             digest: cause.clone(),
+            event: None,
         };
         let stored = self.verdicts.record_failure(ours).await?;
         if stored.at == at {

@@ -110,7 +110,7 @@ impl Worker {
     pub(crate) fn pool(&self, kind: Kind) -> &Pool {
         match kind {
             Kind::Model => &self.slow,
-            Kind::Conflicted | Kind::Tested | Kind::Deadline => &self.quick,
+            Kind::Conflicted | Kind::Tested | Kind::Deadline | Kind::Composed => &self.quick,
         }
     }
 

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use umpire_contracts::{Cause, ConflictEvent, Side, VERSION};
+use itertools::Itertools;
+use umpire_contracts::{Cause, ConflictEvent, Resolution, Side, VERSION};
 use umpire_git::ObjectId;
 use umpire_model::{Account, Budget, WhenExhausted};
 
@@ -19,6 +20,9 @@ pub(crate) fn check(event: &ConflictEvent) -> Result<(), String> {
         if value.is_empty() {
             return Err(format!("`{field}` is empty"));
         }
+    }
+    if let Some(resolution) = &event.resolution {
+        check_resolution(resolution, event.files.is_some())?;
     }
     match (&event.files, &event.changed_paths) {
         (Some(files), Some(_)) if files.is_empty() => Err("`files` is empty".to_owned()),
@@ -41,6 +45,43 @@ pub(crate) fn check(event: &ConflictEvent) -> Result<(), String> {
     }
 }
 
+fn check_resolution(resolution: &Resolution, is_inline: bool) -> Result<(), String> {
+    const LONGEST: usize = 4000;
+    let Resolution {
+        commit,
+        files,
+        choices,
+        ..
+    } = resolution;
+    let reasons = choices
+        .iter()
+        .map(|choice| &choice.why)
+        .chain([&resolution.why]);
+    let mut said = reasons.flatten().chain([&resolution.by]);
+    let paths = || files.iter().flatten().map(|file| &file.path);
+    let ways = [commit.is_some(), files.is_some(), !choices.is_empty()];
+    let problem = if resolution.by.trim().is_empty() {
+        "`resolution.by` is empty"
+    } else if said.clone().any(|text| text.len() > LONGEST) {
+        "`resolution.by` or a reason is over 4000 bytes"
+    } else if said.any(|text| umpire_gate::sensitive(text.as_bytes()).is_some()) {
+        "`resolution.by` or a reason holds a secret, and the ledger would keep it"
+    } else if ways.into_iter().filter(|&way| way).count() != 1 {
+        "`resolution` needs just one of `commit`, `files` and `choices`"
+    } else if commit.is_some() && is_inline {
+        "`resolution.commit` needs a repository, and the event carries its files"
+    } else if commit.iter().any(|hex| hex.parse::<ObjectId>().is_err()) {
+        "`resolution.commit` must be a full id in hex"
+    } else if !paths().all_unique() {
+        "`resolution.files` repeats a path"
+    } else if !choices.iter().map(|it| (&it.path, it.line)).all_unique() {
+        "`resolution.choices` names one hunk twice"
+    } else {
+        return check_paths("resolution.files", paths());
+    };
+    Err(problem.to_owned())
+}
+
 pub(crate) fn commit(event: &ConflictEvent, side: Side) -> Result<ObjectId, String> {
     let parent = match side {
         Side::Target => &event.target,
@@ -59,7 +100,10 @@ pub(crate) fn skip(event: &ConflictEvent) -> Option<&'static str> {
         .filter(|name| !name.is_empty());
     if !event.status.eq_ignore_ascii_case("conflicted") {
         Some("the status is not `conflicted`")
-    } else if agent.is_some() && agent == event.target.agent.as_deref() {
+    } else if event.resolution.is_none()
+        && agent.is_some()
+        && agent == event.target.agent.as_deref()
+    {
         Some("one agent wrote both sides")
     } else {
         None

@@ -1,19 +1,23 @@
 //! Step 8: the checks on the whole tree, once every conflict is resolved.
 
+use std::collections::BTreeSet;
+
 use bstr::{BStr, BString, ByteSlice};
-use umpire_contracts::Side;
+use umpire_contracts::{Escalation, Finding, FindingKind, Side};
 
 use super::{attributes, claimed};
 use crate::settings::Limits;
 use crate::stop::Stop;
-use crate::trees::{Change, TreeError, Trees, Version};
+use crate::trees::{self, Change, ChangeKind, TreeError, Trees, Version};
 use crate::view::View;
 use crate::whole_tree;
 
 struct Checked<'a> {
     view: &'a dyn View,
     /// By [`Side`].
-    changes: [&'a [Change]; 2],
+    changes: [Vec<Change>; 2],
+    /// Whether a file that a version lacks reads as empty.
+    is_review: bool,
 }
 
 pub(crate) fn run(view: &dyn View, limits: &Limits) -> Result<(), Stop> {
@@ -23,7 +27,11 @@ pub(crate) fn run(view: &dyn View, limits: &Limits) -> Result<(), Stop> {
             return Err(Stop::unsupported("binary", &[path]));
         }
     }
-    let trees = Checked::of(view)?;
+    let trees = Checked {
+        view,
+        changes: view.both_changes()?.map(<[Change]>::to_vec),
+        is_review: false,
+    };
     if let Some(finding) = claimed::check(&trees, view.policy().claims.as_ref())? {
         return Err(finding.into());
     }
@@ -33,20 +41,74 @@ pub(crate) fn run(view: &dyn View, limits: &Limits) -> Result<(), Stop> {
     }
 }
 
+/// All that the checks find in a tree that someone else resolved.
+pub(crate) fn findings(view: &dyn View, limits: &Limits) -> Result<Vec<Finding>, Stop> {
+    let trees = Checked::for_review(view)?;
+    let claimed = claimed::check(&trees, view.policy().claims.as_ref())?;
+    let claimed = claimed.map(|found| (FindingKind::Duplicate, found));
+    let named = whole_tree::check(&trees, limits.syntax())?.map(|found| {
+        let is_twice = found.detail.starts_with("both sides");
+        (
+            if is_twice {
+                FindingKind::Duplicate
+            } else {
+                FindingKind::Dangling
+            },
+            found,
+        )
+    });
+    let finding = |(kind, found): (_, trees::Finding)| {
+        let path = found.paths.last().cloned().unwrap_or_default();
+        Finding::new(kind, &path, Escalation::from(Stop::from(found)).detail)
+    };
+    Ok(claimed.into_iter().chain(named).map(finding).collect())
+}
+
 impl Checked<'_> {
-    fn of(view: &dyn View) -> Result<Checked<'_>, Stop> {
-        let changes = [view.changes(Side::Target)?, view.changes(Side::Source)?];
-        Ok(Checked { view, changes })
+    /// The checks take a file that one side changed to be merged as that side has it. So any file
+    /// that the resolution touches is given to them as one that both sides changed.
+    fn for_review(view: &dyn View) -> Result<Checked<'_>, Stop> {
+        let mut changes = view.both_changes()?.map(<[Change]>::to_vec);
+        let touched: BTreeSet<_> = view.conflicts().paths().chain(view.departures()).collect();
+        for path in touched {
+            let is_there = |version| {
+                view.identity(version, path.as_bstr())
+                    .map(|it| it.is_some())
+            };
+            let mut known = changes.iter().flatten().filter(|it| it.path == *path);
+            let origin = known.find_map(|change| change.old_path.clone());
+            let is_kept = is_there(Version::Merged)?;
+            let kind = ChangeKind::between(origin.is_some() || is_there(Version::Base)?, is_kept);
+            let path = origin.unwrap_or_else(|| path.clone());
+            for changes in &mut changes {
+                let own = |it: &Change| *it.old_path.as_ref().unwrap_or(&it.path) == path;
+                changes.retain(|it| !(is_kept && own(it) && it.kind == ChangeKind::Deleted));
+                if is_kept && !changes.iter().any(own) {
+                    changes.push(Change {
+                        path: path.clone(),
+                        old_path: None,
+                        kind,
+                    });
+                }
+            }
+        }
+        Ok(Checked {
+            view,
+            changes,
+            is_review: true,
+        })
     }
 }
 
 impl Trees for Checked<'_> {
     fn changes(&self, side: Side) -> &[Change] {
-        self.changes[side as usize]
+        &self.changes[side as usize]
     }
 
     fn read(&self, version: Version, path: &BStr) -> Result<Option<Vec<u8>>, TreeError> {
-        self.view.read(version, path)
+        let is_absent = || matches!(self.view.identity(version, path), Ok(None));
+        let read = self.view.read(version, path)?;
+        Ok(read.or_else(|| (self.is_review && is_absent()).then(Vec::new)))
     }
 
     fn list(&self, version: Version, folder: &BStr) -> Result<Vec<BString>, TreeError> {

@@ -2,6 +2,7 @@
 //!
 //! A file's syntax takes many times its size in memory, so it is let go before the next is read.
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 use umpire_contracts::DecidedBy;
 
@@ -12,7 +13,7 @@ use crate::parallel;
 use crate::settings::{Confirm, Settings};
 use crate::stop::Stop;
 use crate::view::View;
-use umpire_merge::{ConflictedFile, Examined, Hunk};
+use umpire_merge::{ConflictedFile, Examined, Hunk, review};
 
 /// A file with a longer version is examined while no other is.
 const SHARED_BYTES: usize = 256 << 10;
@@ -22,15 +23,16 @@ pub(crate) fn decide(view: &dyn View, settings: &Settings) -> Result<Docket, Sto
         files,
         mut obstacles,
     } = hunks::gather(view, &settings.limits)?;
-    let is_small = |file: &ConflictedFile| {
-        (file.blobs.each_ref().into_array().iter()).all(|blob| blob.len() <= SHARED_BYTES)
+    let longest = |file: &ConflictedFile| {
+        let lengths = file.blobs.each_ref().map(Vec::len);
+        lengths.into_array().into_iter().fold(0, usize::max)
     };
     let work = |file: &ConflictedFile| match in_file(file, view, settings) {
         Err(stop) if !stop.is_about_one_file() => Err(stop),
         done => Ok(done),
     };
     let mut decided = Vec::new();
-    for batch in files.chunk_by(|one, next| is_small(one) && is_small(next)) {
+    for batch in batches(&files, longest) {
         for (file, done) in batch.iter().zip(parallel::try_map(batch, work)?) {
             decided.extend(Obstacle::note(&mut obstacles, &file.path, done)?);
         }
@@ -38,7 +40,13 @@ pub(crate) fn decide(view: &dyn View, settings: &Settings) -> Result<Docket, Sto
     Ok(Docket {
         files: decided,
         obstacles,
+        taken: Vec::new(),
     })
+}
+
+/// Runs of files that may be worked on at once, given the length of each one's longest version.
+pub(crate) fn batches<T>(files: &[T], longest: impl Fn(&T) -> usize) -> impl Iterator<Item = &[T]> {
+    files.chunk_by(move |one, next| longest(one).max(longest(next)) <= SHARED_BYTES)
 }
 
 /// Puts together the files whose last hunks were decided after the free steps.
@@ -48,8 +56,20 @@ pub(crate) fn compose(
     settings: &Settings,
 ) -> Result<(), Stop> {
     for file in docket.files.iter_mut().filter(|it| it.is_ready()) {
-        let conflicted = hunks::file(view, file.path.as_ref())?;
-        file.compose(&examine(&conflicted, settings)?);
+        let path = file.path.as_bstr();
+        let veto = if let Some(text) = file.text().filter(|_| file.is_overruled()) {
+            let blobs = view.versions(path)?;
+            let sides = blobs.each_ref().map(Vec::as_slice);
+            let review = review::broken(path, sides, &text, settings.limits.syntax());
+            let review = review.map_err(|error| Stop::from(error).about(path))?;
+            review.findings.into_iter().next().map(|found| found.detail)
+        } else if file.hunks.len() > 1 {
+            joint_veto(file, &examine(&hunks::file(view, path)?, settings)?)
+        } else {
+            // A lone hunk's options were each tried in the whole file already.
+            None
+        };
+        file.tried_together(veto);
     }
     Ok(())
 }
@@ -71,8 +91,14 @@ fn in_file(file: &ConflictedFile, view: &dyn View, settings: &Settings) -> Resul
             decided.decide(index, decision);
         }
     }
-    decided.compose(&examined);
+    if decided.is_ready() {
+        decided.tried_together(joint_veto(&decided, &examined));
+    }
     Ok(decided)
+}
+
+fn joint_veto(file: &File, examined: &Examined) -> Option<String> {
+    Some(examined.compose(&file.choices()?).err()?.to_string())
 }
 
 fn examine(file: &ConflictedFile, settings: &Settings) -> Result<Examined, Stop> {

@@ -1,9 +1,11 @@
 //! Files that a tool writes. Merging their text would give what the tool never would.
 
-use bstr::ByteSlice;
+use bstr::{BStr, ByteSlice};
 use umpire_contracts::{Cause, Sides};
 
+use super::attributes;
 use crate::stop::Stop;
+use crate::view::View;
 
 /// How the lower-case name of a lockfile ends.
 const LOCKFILES: &[&str] = &[
@@ -40,7 +42,7 @@ const OUTPUTS: &[&str] = &[
 /// Generators sign a file within its first few lines.
 const HEADER_LINES: usize = 10;
 
-pub(super) fn by_name(path: &[u8]) -> Result<(), Stop> {
+pub(crate) fn by_name(path: &[u8]) -> Result<(), Stop> {
     let lower = path.to_ascii_lowercase();
     let among = |endings: &[&str]| endings.iter().any(|ending| lower.ends_with_str(ending));
     if among(LOCKFILES) {
@@ -52,7 +54,7 @@ pub(super) fn by_name(path: &[u8]) -> Result<(), Stop> {
     }
 }
 
-pub(super) fn by_header(path: &[u8], texts: Sides<&[u8]>) -> Result<(), Stop> {
+pub(crate) fn by_header(path: &[u8], texts: Sides<&[u8]>) -> Result<(), Stop> {
     let mut header = [texts.target, texts.source]
         .into_iter()
         .flat_map(|text| text.lines().take(HEADER_LINES));
@@ -60,6 +62,10 @@ pub(super) fn by_header(path: &[u8], texts: Sides<&[u8]>) -> Result<(), Stop> {
         return Err(stop(path, "a generated file, by its own header"));
     }
     Ok(())
+}
+
+pub(crate) fn by_attributes(view: &dyn View, path: &BStr) -> Result<bool, Stop> {
+    Ok(attributes::marks(view, path)?.generated)
 }
 
 pub(super) fn stop(path: &[u8], what: &str) -> Stop {

@@ -19,9 +19,12 @@ pub(crate) struct Conflicted {
 
 pub(crate) fn gather(view: &dyn View, limits: &Limits) -> Result<Conflicted, Stop> {
     let conflicts = view.conflicts();
+    let is_alone = |path| conflicts.paths().filter(|named| *named == path).count() == 1;
     let others = conflicts.others.iter().map(|other| Obstacle {
         paths: other.paths.clone(),
         stop: Stop::unsupported(&other.kind, &other.paths),
+        has_sides: matches!(&*other.kind, "modify/delete" | "binary")
+            && matches!(&other.paths[..], [path] if is_alone(path)),
     });
     let mut obstacles: Vec<Obstacle> = others.collect();
     let (mut readable, mut bytes) = (Vec::new(), 0);
@@ -33,13 +36,8 @@ pub(crate) fn gather(view: &dyn View, limits: &Limits) -> Result<Conflicted, Sto
             readable.push(path);
         }
     }
-    if bytes > limits.merge_bytes {
-        let detail = format!(
-            "the versions of the conflicted files have {bytes} bytes, more than limits.merge_bytes = {}",
-            limits.merge_bytes
-        );
-        return Err(Stop::new(Cause::TooLarge, detail));
-    }
+    let what = "the versions of the conflicted files";
+    Stop::past_bytes(what, bytes, limits.merge_bytes)?;
     let mut files = Vec::new();
     for path in readable {
         files.extend(Obstacle::note(

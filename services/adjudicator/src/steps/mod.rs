@@ -4,9 +4,10 @@
 pub(crate) mod admit;
 mod attributes;
 pub(crate) mod checks;
+pub(crate) mod choices;
 mod claimed;
 pub(crate) mod free;
-mod generated;
+pub(crate) mod generated;
 pub(crate) mod hunks;
 mod intent;
 mod lineage;

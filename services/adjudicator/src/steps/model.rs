@@ -20,23 +20,25 @@ struct Setting {
     parents: [Parent; 2],
 }
 
-/// Stops paying at the first hunk that the model does not accept.
+/// Stops paying at the first hunk that the model does not accept. With `goes_on`, only a model
+/// that cannot be asked stops it.
 pub(crate) async fn ask(
     asker: Option<&Asker>,
     event: &ConflictEvent,
     view: &Arc<dyn View>,
     docket: &mut Docket,
     warnings: &mut Vec<String>,
+    goes_on: bool,
 ) -> Result<(), Stop> {
     let account = admit::account(event);
-    let mut unanswered = None;
+    let mut first_stop = None;
     for file in &mut docket.files {
         let mut known = None;
         for index in file.undecided() {
             let Some(asker) = asker else {
                 let reason = "no rule applies, and no model is configured";
                 file.decide(index, Decided::free(None, DecidedBy::Doubt, reason.into()));
-                unanswered.get_or_insert_with(|| file.stop(index, Cause::NoModel, reason));
+                first_stop.get_or_insert_with(|| file.stop(index, Cause::NoModel, reason));
                 continue;
             };
             let Setting { blobs, parents } = match &known {
@@ -64,7 +66,7 @@ pub(crate) async fn ask(
                 Decision::Unanswered => {
                     let reason = "no rule applies, and the question has no answer yet";
                     file.decide(index, Decided::free(None, DecidedBy::Doubt, reason.into()));
-                    unanswered.get_or_insert_with(|| file.stop(index, Cause::NoModel, reason));
+                    first_stop.get_or_insert_with(|| file.stop(index, Cause::NoModel, reason));
                     continue;
                 }
             };
@@ -76,10 +78,18 @@ pub(crate) async fn ask(
                 ..Decided::free(option, by, reason)
             };
             file.decide(index, decided);
-            stop.map_or(Ok(()), Err)?;
+            match stop {
+                Some(stop)
+                    if goes_on && matches!(stop.cause(), Cause::Clash | Cause::Uncertain) =>
+                {
+                    first_stop.get_or_insert(stop);
+                }
+                Some(stop) => return Err(stop),
+                None => {}
+            }
         }
     }
-    unanswered.map_or(Ok(()), Err)
+    first_stop.map_or(Ok(()), Err)
 }
 
 async fn setting(

@@ -1,6 +1,6 @@
 //! Step 9: all or escalate.
 
-use umpire_contracts::Candidate;
+use umpire_contracts::{Candidate, Resolution};
 
 use super::checks;
 use crate::docket::Docket;
@@ -12,9 +12,23 @@ use crate::view::View;
 pub(crate) fn candidate(
     view: &dyn View,
     docket: Docket,
+    resolution: Option<&Resolution>,
     limits: &Limits,
 ) -> Result<Candidate, Stop> {
     let resolved = view.edited(docket.into_edits()?)?;
     checks::run(&*resolved, limits)?;
-    resolved.propose(None)
+    as_resolved(&*resolved, resolution)
+}
+
+/// The view's merged tree, marked as the work of whoever had a hand in it.
+pub(crate) fn as_resolved(
+    view: &dyn View,
+    resolution: Option<&Resolution>,
+) -> Result<Candidate, Stop> {
+    let by = resolution.map(|resolution| resolution.by.trim());
+    Ok(Candidate {
+        resolved_by: by.map(str::to_owned),
+        why: resolution.and_then(|it| it.reason(None)).map(str::to_owned),
+        ..view.propose(by)?
+    })
 }

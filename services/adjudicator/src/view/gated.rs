@@ -3,7 +3,7 @@
 use bstr::{BStr, BString};
 use umpire_contracts::{Candidate, Cause, Side, Sides};
 use umpire_gate::Gate;
-use umpire_git::{Edit, OtherConflict};
+use umpire_git::{Edit, Mode, ObjectId, OtherConflict};
 
 use crate::policy::Policy;
 use crate::stop::Stop;
@@ -37,6 +37,14 @@ pub(crate) trait View: Send + Sync {
     /// What a side changed since the base, with renames paired, and without gated paths.
     fn changes(&self, side: Side) -> Result<&[Change], Stop>;
 
+    /// By [`Side`]. Each may start git.
+    fn both_changes(&self) -> Result<[&[Change]; 2], Stop> {
+        Ok([self.changes(Side::Target)?, self.changes(Side::Source)?])
+    }
+
+    /// What stands at a path, with none of it read. Nothing for a folder.
+    fn identity(&self, version: Version, path: &BStr) -> Result<Option<Identity>, Stop>;
+
     /// Nothing if the file is absent, gated, too large or not a regular file.
     fn read(&self, version: Version, path: &BStr) -> Result<Option<Vec<u8>>, TreeError>;
 
@@ -58,6 +66,12 @@ pub(crate) trait View: Send + Sync {
     /// The same merge, with these edits to [`Version::Merged`].
     fn edited(&self, edits: Vec<Edit>) -> Result<Box<dyn View>, Stop>;
 
+    /// The same merge, with the tree of `root` as [`Version::Merged`].
+    fn replaced(&self, root: &ObjectId) -> Result<Box<dyn View>, Stop>;
+
+    /// Where [`Version::Merged`] differs from the merge by lines. They have passed the gate.
+    fn departures(&self) -> &[BString];
+
     /// Hands [`Version::Merged`] to the caller.
     fn propose(&self, resolved_by: Option<&str>) -> Result<Candidate, Stop>;
 }
@@ -68,6 +82,22 @@ pub(crate) struct Conflicts {
     /// Text against text.
     pub(crate) texts: Vec<BString>,
     pub(crate) others: Vec<OtherConflict>,
+}
+
+impl Conflicts {
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &BString> {
+        let others = self.others.iter().flat_map(|other| &other.paths);
+        self.texts.iter().chain(others)
+    }
+}
+
+/// Equal for equal files.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Identity {
+    pub(crate) mode: Mode,
+    /// 0 where it is not known.
+    pub(crate) size: u64,
+    pub(super) digest: Vec<u8>,
 }
 
 pub(super) fn pass_gate(

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use bstr::{BStr, BString, ByteSlice};
-use umpire_contracts::{Candidate, InlineFile, ResolvedFile, Side, Sides};
+use sha2::{Digest, Sha256};
+use umpire_contracts::{Candidate, Cause, ResolvedFile, Side, Sides};
 use umpire_gate::Gate;
-use umpire_git::{Edit, OtherConflict};
+use umpire_git::{Edit, Mode, ObjectId, OtherConflict};
 
-use super::gated::{Conflicts, View, pass_gate};
+use super::gated::{Conflicts, Identity, View, pass_gate};
 use crate::policy::Policy;
 use crate::settings::Settings;
 use crate::stop::Stop;
@@ -23,14 +24,18 @@ pub(crate) const UNCHECKED: [&str; 4] = [
     "paths and migration numbers of files that the event does not carry",
 ];
 
+/// Nothing where the file is absent.
+type Versions = Sides<Option<Vec<u8>>>;
+
 pub(crate) struct InlineView {
     carried: Arc<Carried>,
     /// Files that differ from the merge by lines; nothing where one is deleted.
     edits: BTreeMap<BString, Option<Vec<u8>>>,
+    departures: Vec<BString>,
 }
 
-#[derive(Default)]
 struct Carried {
+    gate: Gate,
     files: BTreeMap<BString, File>,
     conflicts: Conflicts,
     /// By [`Side`].
@@ -40,7 +45,7 @@ struct Carried {
 }
 
 struct File {
-    sides: Sides<Option<Vec<u8>>>,
+    sides: Versions,
     merged: Merged,
 }
 
@@ -54,36 +59,33 @@ enum Merged {
 
 impl InlineView {
     pub(crate) fn open(
-        files: &[InlineFile],
+        files: Vec<(BString, Versions)>,
         changed_paths: &[String],
         gate: &Gate,
         settings: &Settings,
     ) -> Result<InlineView, Stop> {
-        let paths = files.iter().map(|file| &file.path);
-        pass_gate(gate, paths.chain(changed_paths))?;
+        let paths = files.iter().map(|(path, _)| path.as_bytes());
+        pass_gate(
+            gate,
+            paths.chain(changed_paths.iter().map(String::as_bytes)),
+        )?;
         Stop::past_limit("files", files.len(), settings.limits.files)?;
         let mut carried = Carried {
-            changes: [
-                changes(files, |file| &file.target),
-                changes(files, |file| &file.source),
-            ],
+            gate: gate.clone(),
+            files: BTreeMap::new(),
+            conflicts: Conflicts::default(),
+            changes: Side::BOTH.map(|side| changes(&files, side)),
+            policy: Policy::default(),
             file_bytes: settings.limits.file_bytes,
-            ..Carried::default()
         };
-        for file in files {
-            let path = BString::from(file.path.as_str());
-            let sides = Sides {
-                base: &file.base,
-                target: &file.target,
-                source: &file.source,
-            };
-            let sides = sides.map(|text| text.clone().map(String::into_bytes));
+        for (path, sides) in files {
             let merged = carried.merge(&path, &sides);
             carried.files.insert(path, File { sides, merged });
         }
         Ok(InlineView {
             carried: Arc::new(carried),
             edits: BTreeMap::new(),
+            departures: Vec::new(),
         })
     }
 
@@ -118,7 +120,7 @@ impl InlineView {
 }
 
 impl Carried {
-    fn merge(&mut self, path: &BString, sides: &Sides<Option<Vec<u8>>>) -> Merged {
+    fn merge(&mut self, path: &BString, sides: &Versions) -> Merged {
         let texts = texts(sides);
         let any = |holds: &dyn Fn(&[u8]) -> bool| texts.into_array().into_iter().any(holds);
         let kind = if sides.target == sides.base {
@@ -183,6 +185,14 @@ impl View for InlineView {
         Ok(&self.carried.changes[side as usize])
     }
 
+    fn identity(&self, version: Version, path: &BStr) -> Result<Option<Identity>, Stop> {
+        Ok(self.at(version, path).map(|content| Identity {
+            mode: Mode::File,
+            size: content.len() as u64,
+            digest: Sha256::digest(content).to_vec(),
+        }))
+    }
+
     fn read(&self, version: Version, path: &BStr) -> Result<Option<Vec<u8>>, TreeError> {
         let fits = |content: &&Vec<u8>| content.len() as u64 <= self.carried.file_bytes;
         Ok(self.at(version, path).filter(fits).cloned())
@@ -202,11 +212,23 @@ impl View for InlineView {
     }
 
     fn edited(&self, edits: Vec<Edit>) -> Result<Box<dyn View>, Stop> {
-        let edits = edits.into_iter().map(|edit| (edit.path, edit.content));
+        pass_gate(&self.carried.gate, edits.iter().map(|edit| &edit.path))?;
+        let mut all = self.edits.clone();
+        all.extend(edits.into_iter().map(|edit| (edit.path, edit.content)));
         Ok(Box::new(InlineView {
             carried: self.carried.clone(),
-            edits: self.edits.clone().into_iter().chain(edits).collect(),
+            departures: all.keys().cloned().collect(),
+            edits: all,
         }))
+    }
+
+    fn replaced(&self, root: &ObjectId) -> Result<Box<dyn View>, Stop> {
+        let detail = format!("an event that carries its files has no repository to find {root} in");
+        Err(Stop::new(Cause::RepositoryUnavailable, detail))
+    }
+
+    fn departures(&self) -> &[BString] {
+        &self.departures
     }
 
     fn propose(&self, _resolved_by: Option<&str>) -> Result<Candidate, Stop> {
@@ -226,16 +248,16 @@ impl View for InlineView {
     }
 }
 
-fn texts(sides: &Sides<Option<Vec<u8>>>) -> Sides<&[u8]> {
+fn texts(sides: &Versions) -> Sides<&[u8]> {
     (sides.each_ref()).map(|text| text.as_deref().unwrap_or_default())
 }
 
-fn changes(files: &[InlineFile], side: impl Fn(&InlineFile) -> &Option<String>) -> Vec<Change> {
-    let changed = files.iter().filter(|file| *side(file) != file.base);
-    let changes = changed.map(|file| Change {
-        path: file.path.as_str().into(),
+fn changes(files: &[(BString, Versions)], side: Side) -> Vec<Change> {
+    let changed = files.iter().filter(|(_, file)| file[side] != file.base);
+    let changes = changed.map(|(path, file)| Change {
+        path: path.clone(),
         old_path: None,
-        kind: ChangeKind::between(file.base.is_some(), side(file).is_some()),
+        kind: ChangeKind::between(file.base.is_some(), file[side].is_some()),
     });
     changes.collect()
 }

@@ -4,6 +4,6 @@ mod gated;
 mod inline;
 mod repository;
 
-pub(crate) use gated::View;
+pub(crate) use gated::{Identity, View};
 pub(crate) use inline::{InlineView, UNCHECKED};
 pub(crate) use repository::RepositoryView;

@@ -8,9 +8,9 @@ use bstr::{BStr, BString};
 use once_cell::sync::OnceCell;
 use umpire_contracts::{Bundle, Candidate, Side, Sides};
 use umpire_gate::{Gate, Pass};
-use umpire_git::{CANDIDATE_REF, Edit, ObjectId, Renames, Repository, Scratch};
+use umpire_git::{CANDIDATE_REF, Edit, Mode, ObjectId, Renames, Repository, Scratch};
 
-use super::gated::{Conflicts, View, gated, pass_gate};
+use super::gated::{Conflicts, Identity, View, gated, pass_gate};
 use crate::parallel;
 use crate::policy::Policy;
 use crate::request::{Delivery, Request};
@@ -26,6 +26,7 @@ pub(crate) struct RepositoryView {
     merge: Arc<Merge>,
     /// The tree of [`Version::Merged`].
     merged: ObjectId,
+    departures: Vec<BString>,
 }
 
 struct Merge {
@@ -90,6 +91,7 @@ impl RepositoryView {
         let blobs = merge.texts.into_iter().map(|text| (text.path, text.blobs));
         Ok(RepositoryView {
             merged: merge.tree.clone(),
+            departures: Vec::new(),
             merge: Arc::new(Merge {
                 scratch,
                 gate,
@@ -225,9 +227,7 @@ impl View for RepositoryView {
         if (self.merge.blobs.get(path)).is_none_or(|blobs| blobs.base.is_some()) {
             return Ok(false);
         }
-        let (target, source) =
-            parallel::join(|| self.changes(Side::Target), || self.changes(Side::Source));
-        let mut changes = target?.iter().chain(source?);
+        let mut changes = self.both_changes()?.into_iter().flatten();
         Ok(changes.any(|change| change.path == path && change.old_path.is_some()))
     }
 
@@ -251,6 +251,24 @@ impl View for RepositoryView {
     fn changes(&self, side: Side) -> Result<&[Change], Stop> {
         let paired = self.merge.paired[side as usize].get_or_try_init(|| self.merge.pair(side));
         Ok(paired?)
+    }
+
+    fn both_changes(&self) -> Result<[&[Change]; 2], Stop> {
+        let (target, source) =
+            parallel::join(|| self.changes(Side::Target), || self.changes(Side::Source));
+        Ok([target?, source?])
+    }
+
+    fn identity(&self, version: Version, path: &BStr) -> Result<Option<Identity>, Stop> {
+        let scratch = &self.merge.scratch;
+        let entry = scratch.entry(self.root(version), path)?;
+        Ok(
+            (entry.filter(|it| it.mode != Mode::Folder)).map(|entry| Identity {
+                mode: entry.mode,
+                size: scratch.size(&entry.id).unwrap_or_default(),
+                digest: entry.id.as_str().into(),
+            }),
+        )
     }
 
     fn read(&self, version: Version, path: &BStr) -> Result<Option<Vec<u8>>, TreeError> {
@@ -278,10 +296,27 @@ impl View for RepositoryView {
     }
 
     fn edited(&self, edits: Vec<Edit>) -> Result<Box<dyn View>, Stop> {
+        pass_gate(&self.merge.gate, edits.iter().map(|edit| &edit.path))?;
+        self.replaced(&self.merge.scratch.edited(&self.merged, &edits)?)
+    }
+
+    fn replaced(&self, root: &ObjectId) -> Result<Box<dyn View>, Stop> {
+        let merge = self.merge.clone();
+        let merged = merge.scratch.tree_of(root)?;
+        let changes = merge
+            .scratch
+            .diff(&merge.marked, &merged, Renames::Ignore)?;
+        let departures = Vec::from_iter(changes.into_iter().map(|change| change.path));
+        pass_gate(&merge.gate, &departures)?;
         Ok(Box::new(RepositoryView {
-            merge: self.merge.clone(),
-            merged: self.merge.scratch.edited(&self.merged, &edits)?,
+            merge,
+            merged,
+            departures,
         }))
+    }
+
+    fn departures(&self) -> &[BString] {
+        &self.departures
     }
 
     fn propose(&self, resolved_by: Option<&str>) -> Result<Candidate, Stop> {

@@ -106,6 +106,7 @@ impl Chipset {
             },
             files: None,
             changed_paths: None,
+            resolution: None,
         };
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let mut entry = Entry::new(name.into_owned(), request.bead_id, event);

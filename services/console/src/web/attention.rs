@@ -88,7 +88,7 @@ fn urgency(summary: &Summary) -> u32 {
     match summary.cause.filter(|_| !summary.shadow) {
         Some(SensitiveContent) => 90,
         Some(TestsFailed) => 85,
-        Some(Clash | SemanticConflict) => 80,
+        Some(Clash | SemanticConflict | ResolutionRefused) => 80,
         Some(BudgetExhausted | ModelUnavailable | RepositoryUnavailable | WorkerFailed) => 75,
         Some(PathGated | TooManyCandidates) => 70,
         Some(Uncertain) => 60,

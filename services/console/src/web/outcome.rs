@@ -69,6 +69,7 @@ pub(super) async fn settle_by_form(
         chose: form.get("chose").cloned(),
         why: form.get("why").cloned().unwrap_or_default(),
         hunks: hunks.collect(),
+        compose: false,
     };
     match settle(&console, &request).await {
         Ok(_) => {

@@ -72,6 +72,7 @@ impl Recorder {
         outcome: &Outcome,
     ) -> anyhow::Result<PathBuf> {
         check_recordable(outcome)?;
+        ensure!(event.resolution.is_none(), "a case holds no resolution");
         for reach in [Reach::Named, Reach::Changed] {
             let case = Case {
                 files: self.files(event, picked, outcome, reach).await?,

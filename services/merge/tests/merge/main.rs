@@ -3,6 +3,7 @@
 mod kinds;
 mod lines;
 mod properties;
+mod review;
 
 use umpire_contracts::Sides;
 use umpire_git::Workplace;

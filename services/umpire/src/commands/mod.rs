@@ -12,9 +12,12 @@ mod explain;
 pub(crate) mod ladder;
 mod ledger;
 mod lift;
+mod local;
+mod merge_file;
 mod radar;
 mod replay;
 mod resolve;
+mod review;
 mod schema;
 mod serve;
 mod settle;
@@ -30,6 +33,10 @@ use std::process::ExitCode;
 pub(crate) enum Command {
     /// Judge a stopped merge, rebase or cherry-pick, or two commits, with no queue
     Resolve(resolve::Args),
+    /// Check a resolution for lost changes and for faults that neither side had
+    Review(review::Args),
+    /// Merge one file as git's merge driver, with rules alone
+    MergeFile(merge_file::Args),
     /// Run a worker that judges the queue's conflict events
     Serve(serve::Args),
     /// Run a worker and a queue over a sample repository
@@ -92,6 +99,8 @@ impl Command {
         }
         match self {
             Command::Resolve(args) => args.run(config).await,
+            Command::Review(args) => args.run(config).await,
+            Command::MergeFile(args) => args.run(config),
             Command::Serve(args) => args.run(config).await,
             Command::Demo(args) => args.run(config).await,
             Command::Backtest(args) => args.run(config).await,

@@ -1,35 +1,32 @@
 //! `umpire resolve`: the worker's pipeline at a terminal, with no queue.
 
-mod stopped;
+mod advice;
+mod interactive;
+mod pass;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::Context;
-use umpire_adjudicator::{Adjudicator, Delivery, Request};
-use umpire_contracts::{Cause, ConflictEvent, Outcome, Parent, Verdict};
-use umpire_git::{ObjectId, Operation, Repository, Stopped, Temporary, Workplace};
-use umpire_model::MemoryBudget;
+use anyhow::{Context, ensure};
+use umpire_adjudicator::{Adjudicator, Extent};
+use umpire_contracts::HunkChoice;
+use umpire_git::Stopped;
+use umpire_model::MemoryCache;
 
+use super::local::{self, Merge, MergeFlags, ReasonFlags};
 use crate::config::Config;
 use crate::model_setup::{self, ModelFlags};
 use crate::output::{self, Format};
-use crate::service::signals;
+use crate::report;
 use crate::test_command::{TestCommand, TestFlags};
-use crate::{report, wiring};
+use pass::{Pass, Passed};
 
 #[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("writes").args(["apply", "interactive"]).multiple(true)))]
 pub(crate) struct Args {
-    /// The repository, which may be bare
-    #[arg(long, value_name = "DIR", default_value = ".")]
-    repo: PathBuf,
-    /// The branch merged into [default: HEAD, where git has stopped at a conflict]
-    #[arg(long, value_name = "REV", requires = "source")]
-    target: Option<String>,
-    /// The merge request [default: the commit that git was merging or picking]
-    #[arg(long, value_name = "REV", requires = "target")]
-    source: Option<String>,
+    #[command(flatten)]
+    merge: MergeFlags,
     /// What the target's change is for, for the model [default: its commits' subjects]
     #[arg(long, value_name = "TEXT")]
     target_intent: Option<String>,
@@ -39,13 +36,27 @@ pub(crate) struct Args {
     /// Write and stage the result where git has stopped, if every hunk passed
     #[arg(long, conflicts_with_all = ["target", "source"])]
     apply: bool,
+    /// With --apply, write whatever is decided, and leave markers around the open hunks
+    #[arg(long, requires = "writes")]
+    partial: bool,
+    /// Apply what is decided, then step through the open hunks: pick, edit or skip
+    #[arg(long, short, conflicts_with_all = ["target", "source", "format"])]
+    interactive: bool,
+    /// With --apply, let git go on, and resolve each further stop, for as long as all is decided
+    #[arg(long = "continue", requires = "writes")]
+    carry_on: bool,
+    /// Take an option for a hunk, both named as in the output; may be repeated
+    #[arg(long, value_name = "PATH:LINE=OPTION", value_parser = choice)]
+    choose: Vec<HunkChoice>,
+    #[command(flatten)]
+    reason: ReasonFlags,
     /// A shell command that the candidate has to pass first, in a temporary checkout
     #[arg(long, value_name = "CMD")]
     test: Option<String>,
     #[command(flatten)]
     test_flags: TestFlags,
     /// Save the merge in DIR as a case for `umpire replay`, unless it is protected
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["choose", "partial", "interactive"])]
     record: Option<PathBuf>,
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -53,173 +64,142 @@ pub(crate) struct Args {
     model: ModelFlags,
 }
 
-/// The two commits, and where they came from.
-struct Merge {
-    target: ObjectId,
-    source: ObjectId,
-    stopped: Option<Stopped>,
-}
-
 impl Args {
     pub(crate) async fn run(self, config: Option<&Path>) -> anyhow::Result<ExitCode> {
         let config = Config::load(config)?;
-        let tests = self
-            .test
-            .as_ref()
-            .map(|line| TestCommand::new(line, &self.test_flags, &config));
+        let tests = (self.test.as_ref()).map(|it| TestCommand::new(it, &self.test_flags, &config));
         let tests = tests.transpose()?;
-        let repository = Repository::open(&self.repo)
-            .with_context(|| format!("cannot open the repository at {}", self.repo.display()))?;
-        let merge = self.merge(&repository)?;
-        let to_apply = merge.stopped.as_ref().filter(|_| self.apply);
-        // Checked again before writing. This is so that no model or test runs in vain.
-        to_apply.map(stopped::check_unedited).transpose()?;
-
-        let mut outcome = self.judge(&config, &repository, &merge).await?;
-        if let Verdict::Escalation { escalation } = &outcome.verdict
-            && escalation.cause == Cause::WorkerFailed
-        {
-            anyhow::bail!("{}", output::one_line(&escalation.detail));
+        let (mut merge, mut adjudicator) = self.merge.open(&config)?;
+        // Each pick judges the merge again, and must not pay for the other hunks again.
+        let cache = self
+            .interactive
+            .then(|| Arc::new(MemoryCache::default()) as _);
+        adjudicator.asker =
+            model_setup::asker(&config, &self.model, adjudicator.budget.clone(), cache)?;
+        let mut choices = self.choose.clone();
+        for choice in &mut choices {
+            choice.why.clone_from(&self.reason.why);
         }
-        if let (Some(tests), Some(commit)) = (&tests, candidate(&outcome))
-            && let Some(failure) = test(tests, &repository, &commit).await?
-        {
-            let escalation = Adjudicator::escalation(Cause::TestsFailed, failure);
-            outcome.verdict = Verdict::Escalation { escalation };
-        }
-        if let (Some(stopped), Verdict::Escalation { escalation }) =
-            (&merge.stopped, &mut outcome.verdict)
-            && let Some(next) = stopped::next_step(stopped, escalation.cause)
-        {
-            escalation.next = next;
-        }
-        let commit = candidate(&outcome);
-        if let (Some(stopped), Some(commit)) = (to_apply, &commit) {
-            stopped::apply(&repository, stopped, &outcome.hunks, commit)?;
-        }
-        match self.format {
-            Format::Json => output::print(&serde_json::to_string(&outcome)?)?,
-            Format::Text => {
-                report::print(&outcome)?;
-                if let Some(commit) = &commit {
-                    output::print(&self.how_to_use(&merge, commit))?;
-                }
-            }
-        }
-        Ok(commit.map_or(ExitCode::FAILURE, |_| ExitCode::SUCCESS))
-    }
-
-    fn merge(&self, repository: &Repository) -> anyhow::Result<Merge> {
-        let (stopped, [target, source]) = match (&self.target, &self.source) {
-            (Some(target), Some(source)) => (None, repository.commits([target, source])?),
-            _ => {
-                let stopped = stopped::find(repository)?;
-                let commits = [stopped.target.clone(), stopped.source.clone()];
-                (Some(stopped), commits)
-            }
-        };
-        Ok(Merge {
-            target,
-            source,
-            stopped,
-        })
-    }
-
-    async fn judge(
-        &self,
-        config: &Config,
-        repository: &Repository,
-        merge: &Merge,
-    ) -> anyhow::Result<Outcome> {
-        let id = format!("{}-{}", merge.target.short(), merge.source.short());
-        let event = ConflictEvent {
-            mr: (self.source.as_deref().unwrap_or(merge.source.short())).to_owned(),
-            target: parent(&merge.target, &self.target, &self.target_intent),
-            source: parent(&merge.source, &self.source, &self.source_intent),
-            ..ConflictEvent::bare(&wiring::repo_name(config, &self.repo), &id)
-        };
-        let budget = Arc::new(MemoryBudget::new(config.budget.clone()));
-        let adjudicator = Adjudicator {
-            settings: Arc::new(wiring::settings(config)?),
-            repositories: Arc::new(repository.clone()),
-            asker: model_setup::asker(config, &self.model, budget.clone(), None)?,
-            budget,
-        };
-        let request = Request {
-            delivery: Delivery::Objects,
-            picked: (merge.stopped.iter()).any(|stopped| stopped.operation != Operation::Merge),
-            ..Request::default()
-        };
-        let Adjudicator {
-            settings,
-            repositories,
-            ..
-        } = &adjudicator;
-        let recorder = (self.record.as_ref())
-            .map(|folder| wiring::recorder(folder, config, settings, repositories.clone()));
-        let recorder = recorder.transpose()?;
-        let outcome = adjudicator.judge(&event, request).await;
-        if let Some(recorder) = recorder {
-            let said = match recorder.record(&event, request.picked, &outcome).await {
-                Ok(folder) => format!("recorded {}", folder.display()),
-                Err(why) => format!("warning: not recorded: {why:#}"),
-            };
-            eprintln!("{}", output::one_line(&said));
-        }
-        Ok(outcome)
-    }
-
-    fn how_to_use(&self, merge: &Merge, commit: &ObjectId) -> String {
-        let tested = if self.test.is_some() {
-            "It passed the tests."
-        } else {
-            "It is untested."
-        };
-        let next = match &merge.stopped {
-            None => format!("To check it out: git switch --detach {commit}"),
-            Some(stopped) if self.apply => {
-                format!(
-                    "It is written and staged. To go on: git {} --continue",
+        loop {
+            merge.event.target.intent.clone_from(&self.target_intent);
+            merge.event.source.intent.clone_from(&self.source_intent);
+            if let Some(stopped) = merge.stopped.as_ref().filter(|it| !has_conflict(it)) {
+                anyhow::bail!(
+                    "no conflict is left; check the result with `umpire review`, and go on with `git {} --continue`",
                     stopped.operation.name()
-                )
+                );
             }
-            Some(_) => format!("To write and stage it: {} --apply", stopped::this_command()),
+            let pass = self.pass(&config, &adjudicator, &merge, tests.as_ref());
+            let mut passed = pass.run(std::mem::take(&mut choices)).await?;
+            if self.interactive {
+                passed = interactive::step_through(&pass, passed).await?;
+            }
+            self.print(&merge, &passed)?;
+            let stopped = merge.stopped.as_ref();
+            let Some(stopped) = stopped.filter(|_| self.carry_on && passed.is_applied) else {
+                let is_done = passed.is_done() && !self.carry_on;
+                return Ok(ExitCode::from(u8::from(!is_done)));
+            };
+            if !carry_on(&merge, stopped)? {
+                return self.ended(&merge, stopped);
+            }
+            merge = self.merge.merge(&config)?;
+        }
+    }
+
+    fn pass<'a>(
+        &'a self,
+        config: &'a Config,
+        adjudicator: &'a Adjudicator,
+        merge: &'a Merge,
+        tests: Option<&'a TestCommand>,
+    ) -> Pass<'a> {
+        let writes = match self.partial || self.interactive {
+            true => Some(Extent::Partial),
+            false => self.apply.then_some(Extent::Whole),
         };
-        format!("  {tested}\n  {next}")
+        Pass {
+            config,
+            adjudicator,
+            merge,
+            writes,
+            tests,
+            reason: &self.reason,
+            record: self.record.as_deref(),
+        }
+    }
+
+    fn print(&self, merge: &Merge, passed: &Passed) -> anyhow::Result<()> {
+        if self.format == Format::Json {
+            return Ok(output::print(&serde_json::to_string(&passed.outcome)?)?);
+        }
+        if !self.interactive || passed.outcome.open.is_empty() {
+            report::print(&passed.outcome)?;
+        }
+        let tested = match self.test {
+            Some(_) => "It passed the tests.",
+            None => "It is untested.",
+        };
+        let commit = local::candidate(&passed.outcome);
+        let lines = match (&merge.stopped, commit) {
+            (None, Some(commit)) => {
+                format!("  {tested}\n  To check it out: git switch --detach {commit}")
+            }
+            (Some(_), _) if passed.is_applied && self.carry_on => format!("  {tested}\n"),
+            (Some(stopped), _) if passed.is_applied => format!(
+                "  {tested}\n  It is written and staged. To go on: git {} --continue",
+                stopped.operation.name()
+            ),
+            (Some(_), _) if !passed.files.is_empty() => advice::progress(&passed.files),
+            (Some(_), Some(_)) => {
+                let command = advice::this_command();
+                format!("  {tested}\n  To write and stage it: {command} --apply")
+            }
+            (_, None) => return Ok(()),
+        };
+        Ok(output::print(&lines)?)
+    }
+
+    fn ended(&self, merge: &Merge, stopped: &Stopped) -> anyhow::Result<ExitCode> {
+        let operation = stopped.operation.name();
+        let is_paused = merge.repository.is_under_way()?;
+        let said = match is_paused {
+            true => format!("The {operation} has paused with no conflict; see `git status`."),
+            false => format!("The {operation} is finished."),
+        };
+        if self.format == Format::Text {
+            output::print(&said)?;
+        }
+        Ok(ExitCode::from(u8::from(is_paused)))
     }
 }
 
-fn parent(commit: &ObjectId, revision: &Option<String>, intent: &Option<String>) -> Parent {
-    Parent {
-        commit: Some(commit.to_string()),
-        branch: revision
-            .clone()
-            .filter(|revision| !commit.as_str().starts_with(revision)),
-        intent: intent.clone(),
-        ..Parent::default()
+/// Lets git go on, and says whether it has stopped at another conflict.
+fn carry_on(merge: &Merge, stopped: &Stopped) -> anyhow::Result<bool> {
+    let went_on = stopped.carry_on();
+    let next = merge.repository.stopped()?.filter(has_conflict);
+    if let Some(next) = next {
+        ensure!(next != *stopped, "git has not gone on");
+        return Ok(true);
     }
+    let operation = stopped.operation.name();
+    went_on.with_context(|| format!("the result is staged, but the {operation} cannot go on"))?;
+    Ok(false)
 }
 
-fn candidate(outcome: &Outcome) -> Option<ObjectId> {
-    match &outcome.verdict {
-        Verdict::Candidate { candidate } => candidate.commit.as_ref()?.parse().ok(),
-        _ => None,
-    }
+fn has_conflict(stopped: &Stopped) -> bool {
+    stopped.unmerged().next().is_some()
 }
 
-/// Why the candidate failed its tests, if it did.
-async fn test(
-    tests: &TestCommand,
-    repository: &Repository,
-    commit: &ObjectId,
-) -> anyhow::Result<Option<String>> {
-    let stop = signals::stop_on_signal()?;
-    let checkout = Temporary::borrowing(repository, &Workplace::default())?;
-    checkout
-        .check_out(commit)
-        .context("cannot check out the candidate")?;
-    let ended = stop
-        .run_until_cancelled(tests.failure_in(checkout.path()))
-        .await;
-    ended.context("interrupted while the tests ran")?
+fn choice(text: &str) -> Result<HunkChoice, &'static str> {
+    let parsed = text.rsplit_once('=').and_then(|(place, option)| {
+        let (path, line) = place.rsplit_once(':')?;
+        Some(HunkChoice {
+            path: path.trim_start_matches("./").to_owned(),
+            line: line.parse().ok()?,
+            option: option.to_owned(),
+            why: None,
+        })
+    });
+    parsed.ok_or("write it as PATH:LINE=OPTION, such as src/retry.py:12=source")
 }

@@ -1,13 +1,14 @@
-//! `umpire settle`: records how an escalation was resolved.
+//! `umpire settle`: records how an escalation was resolved, and can finish the merge.
 
 use std::path::Path;
 use std::process::ExitCode;
 
-use umpire_contracts::VERSION;
 use umpire_contracts::ledger::{Row, Settle, SettledHunk};
+use umpire_contracts::{VERSION, Verdict};
 
 use crate::config::Config;
 use crate::output::{self, Format};
+use crate::report;
 use crate::service::QueueFlags;
 
 #[derive(clap::Args)]
@@ -30,6 +31,9 @@ pub(crate) struct Args {
     /// Who chose
     #[arg(long, value_name = "WHO")]
     by: String,
+    /// Also judge the merge again with these choices made; exit 0 if that gives a candidate
+    #[arg(long)]
+    compose: bool,
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
     #[command(flatten)]
@@ -47,18 +51,29 @@ impl Args {
             chose: self.chose,
             why: self.why,
             hunks: self.hunk,
+            compose: self.compose,
         };
-        let settled = bus.ledger().await?.settle(&request).await?;
+        let mut settled = bus.ledger().await?.settle(&request).await?;
+        if let Some(outcome) = settled.outcome.take() {
+            settled.outcome = Some(bus.whole(outcome).await?);
+        }
         if self.format == Format::Json {
             output::print(&serde_json::to_string(&settled)?)?;
-            return Ok(ExitCode::SUCCESS);
+        } else {
+            for Row { case, chose, .. } in &settled.rows {
+                output::print(&output::one_line(&format!(
+                    "Recorded {case}: chose {chose}"
+                )))?;
+            }
+            settled.outcome.iter().try_for_each(report::print)?;
         }
-        for Row { case, chose, .. } in &settled.rows {
-            output::print(&output::one_line(&format!(
-                "Recorded {case}: chose {chose}"
-            )))?;
+        match (settled.composed, settled.outcome.map(|it| it.verdict)) {
+            (None, _) | (_, Some(Verdict::Candidate { .. })) => Ok(ExitCode::SUCCESS),
+            (_, Some(_)) => Ok(ExitCode::FAILURE),
+            (Some(id), None) => anyhow::bail!(
+                "it is settled, and {id:?} has no verdict yet; is `umpire serve` running?"
+            ),
         }
-        Ok(ExitCode::SUCCESS)
     }
 }
 

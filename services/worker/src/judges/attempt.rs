@@ -165,8 +165,10 @@ impl Bench for Judges {
 }
 
 fn commits(event: &ConflictEvent) -> Vec<ObjectId> {
+    let resolved = event.resolution.iter().map(|resolution| &resolution.commit);
     let named = [&event.target.commit, &event.source.commit].into_iter();
     named
+        .chain(resolved)
         .filter_map(|commit| commit.as_ref()?.parse().ok())
         .collect()
 }

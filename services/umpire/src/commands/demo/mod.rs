@@ -1,5 +1,6 @@
 //! `umpire demo`: a real worker on a real queue, over a sample repository.
 
+mod hand_back;
 mod shop;
 mod story;
 
@@ -34,7 +35,7 @@ impl Args {
         let branches = (shop::REQUESTS.iter())
             .chain(&shop::SETTLED)
             .chain(&shop::UNDER_WAY)
-            .chain([&shop::MAIN]);
+            .chain([&shop::MAIN, &shop::HANDED_BACK]);
         let branches = Vec::from_iter(branches);
         let repository = Repository::sample(&folder.path().join(REPO), &shop::BASE, &branches)?;
         let nats = OwnNats::start(folder.path(), None).await?;
@@ -58,6 +59,8 @@ impl Args {
             "A worker with no model is taking events from NATS at {nats}."
         ))?;
         story.conflicts().await?;
+        let checkout = story.repository.path().with_file_name("checkout");
+        tokio::task::block_in_place(|| hand_back::show(&story.repository, &checkout))?;
         story.settlements().await?;
         story.collision().await?;
         output::print(&format!("\nThe console is at {console}"))?;

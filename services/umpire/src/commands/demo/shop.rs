@@ -58,6 +58,21 @@ pub(super) const REQUESTS: [SampleBranch; 3] = [
     },
 ];
 
+/// A rule decides its first conflict, and its agent has to resolve the second.
+pub(super) const HANDED_BACK: SampleBranch = SampleBranch {
+    name: "tracking",
+    author: "a7",
+    message: "Ship by courier, and track parcels",
+    files: &[
+        (
+            "cart.py",
+            "def total_price(items):\n    return sum(item.price for item in items)\n\n\n\
+             def tracking_code(parcel):\n    return parcel.code.upper()\n",
+        ),
+        ("shipping.py", "FREE_ABOVE = 50\nCARRIER = 'courier'\n"),
+    ],
+};
+
 /// Three requests in one case, which the demo settles alike so that the ledger has a proposal.
 pub(super) const SETTLED: [SampleBranch; 3] = [
     SampleBranch {

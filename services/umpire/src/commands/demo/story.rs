@@ -45,6 +45,7 @@ impl Story {
                 chose: Some("both".to_owned()),
                 why: "The threshold for free shipping holds for every carrier.".to_owned(),
                 hunks: Vec::new(),
+                compose: false,
             };
             for row in self.bus.ask::<Settled>("settle", &settle).await?.rows {
                 output::print(&format!("{}  {}: {}", row.met_in, row.case, row.chose))?;
@@ -94,6 +95,7 @@ impl Story {
             source: self.parent(request)?,
             files: None,
             changed_paths: None,
+            resolution: None,
         };
         Ok(self.bus.adjudicate(&event).await?)
     }

@@ -82,7 +82,7 @@ impl Log {
     }
 }
 
-fn append(path: &Path, rows: &[Row]) -> anyhow::Result<usize> {
+pub(crate) fn append(path: &Path, rows: &[Row]) -> anyhow::Result<usize> {
     let mut file = (File::options().read(true).append(true).create(true)).open(path)?;
     file.lock()?;
     // Only UTF-8 will do here, since that is what gets appended.

@@ -1,7 +1,7 @@
 //! `umpire ledger`: the log of how conflicts were settled.
 
 mod import;
-mod log;
+pub(super) mod log;
 mod proposals;
 
 use std::path::{Path, PathBuf};

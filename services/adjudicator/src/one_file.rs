@@ -1,0 +1,35 @@
+//! Judging one file by rules alone, as a merge driver has to.
+
+use bstr::BStr;
+use umpire_contracts::{Escalation, Sides};
+use umpire_gate::Gate;
+
+use crate::draft::Draft;
+use crate::settings::Settings;
+use crate::steps::{checks, free};
+use crate::stop::Stop;
+use crate::view::{InlineView, View};
+
+/// What rules decide in a file that both sides changed. Nothing if it merges by lines, and an
+/// escalation if it cannot be judged or its result fails a check. It blocks.
+pub fn draft_file(
+    path: &BStr,
+    versions: Sides<Vec<u8>>,
+    gate: &Gate,
+    settings: &Settings,
+) -> Result<Option<Draft>, Escalation> {
+    let draft = || {
+        let files = vec![(path.into(), versions.map(Some))];
+        let view = InlineView::open(files, &[], gate, settings)?;
+        let docket = free::decide(&view, settings)?;
+        if let Some(obstacle) = docket.obstacles.first() {
+            return Err(obstacle.stop.clone());
+        }
+        let draft = docket.drafts().pop();
+        if draft.as_ref().is_some_and(Draft::is_whole) {
+            checks::run(&*view.edited(docket.into_edits()?)?, &settings.limits)?;
+        }
+        Ok::<_, Stop>(draft)
+    };
+    Ok(draft()?)
+}

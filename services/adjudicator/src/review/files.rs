@@ -1,0 +1,192 @@
+//! The findings in each file on its own.
+
+use bstr::ByteSlice;
+use umpire_contracts::{Cause, Finding, FindingKind, Segment, Side, Sides};
+use umpire_merge::review::{ResolvedText, Review, Written};
+
+use super::subjects::{self, Subject};
+use crate::parallel;
+use crate::settings::Limits;
+use crate::steps::{free, generated};
+use crate::stop::Stop;
+use crate::trees::Version;
+use crate::view::View;
+
+/// The files of a resolution that can be compared by line, and what is plain without that.
+pub(super) struct Files {
+    texts: Vec<ResolvedText>,
+    pub(super) findings: Vec<Finding>,
+}
+
+impl Files {
+    pub(super) fn read(view: &dyn View, limits: &Limits) -> Result<Files, Stop> {
+        let (mut texts, mut findings, mut bytes) = (Vec::new(), Vec::new(), 0);
+        for subject in subjects::all(view)? {
+            let text = text(view, &subject)?;
+            let markers = text.as_ref().and_then(ResolvedText::markers);
+            // A tool that runs again need keep no line of either side's.
+            let by_line = match text {
+                Some(text) if !is_generated(view, &text)? => Some(text),
+                _ => None,
+            };
+            if let Some(markers) = markers {
+                findings.push(markers);
+                continue;
+            }
+            findings.extend(of_whole_file(&subject, by_line.is_some()));
+            if let Some(text) = by_line {
+                bytes += longest(&text) as u64;
+                Stop::past_bytes("the files under review", bytes, limits.merge_bytes)?;
+                texts.push(text);
+            }
+        }
+        Ok(Files { texts, findings })
+    }
+
+    pub(super) fn review(&self, limits: &Limits) -> Result<Vec<Review>, Stop> {
+        let mut lines = Vec::new();
+        for text in &self.texts {
+            let own = text.written();
+            let own = own.map_err(|error| Stop::from(error).about(&text.path))?;
+            Stop::unless_fit_to_show(&text.path, &bstr::join("\n", &own))?;
+            lines.extend(own);
+        }
+        let written = Written::of(lines);
+        let review = |text: &ResolvedText| {
+            let review = text.review(&written, limits.syntax());
+            let mut review = review.map_err(|error| Stop::from(error).about(&text.path))?;
+            withhold_if_sensitive(text, &mut review);
+            Ok::<_, Stop>(review)
+        };
+        let mut reviews = Vec::new();
+        for batch in free::batches(&self.texts, longest) {
+            reviews.extend(parallel::try_map(batch, review)?);
+        }
+        Ok(reviews)
+    }
+}
+
+/// Nothing if a version is not text.
+fn text(view: &dyn View, subject: &Subject) -> Result<Option<ResolvedText>, Stop> {
+    let path = &subject.path;
+    let read = |version, path: &[u8], is_there: bool| match is_there {
+        true => view.read(version, path.as_bstr()),
+        false => Ok(Some(Vec::new())),
+    };
+    let Some(result) = read(Version::Merged, path, subject.result.is_some())? else {
+        let is_new = |side| subject.sides[side] != subject.result;
+        let is_file = subject.result.as_ref().is_some_and(|it| it.mode.is_file());
+        if is_file && Side::BOTH.into_iter().all(is_new) {
+            let detail = "it is past limits.file_bytes, so it cannot be reviewed";
+            return Err(Stop::in_file(Cause::TooLarge, path, detail));
+        }
+        return Ok(None);
+    };
+    let sides = match &subject.conflict {
+        Some(conflict) => view.versions(conflict.as_bstr())?,
+        None => {
+            let places =
+                (Version::PARENTS.zip(subject.paths.each_ref())).zip(subject.sides.each_ref());
+            let sides =
+                places.try_map(|((version, path), it)| read(version, path, it.is_some()))?;
+            match sides.try_map(|text| text.ok_or(())) {
+                Ok(sides) => sides,
+                Err(()) => return Ok(None),
+            }
+        }
+    };
+    let texts = sides.each_ref().map(Vec::as_slice);
+    let versions = || texts.into_array().into_iter().chain([&result[..]]);
+    if versions().any(|text| text.contains(&0)) {
+        return Ok(None);
+    }
+    Stop::unless_unmarked(path, versions())?;
+    if let Some(conflict) = &subject.conflict {
+        no_secret_in_hunks(path, view.segments(conflict.as_bstr(), texts)?)?;
+    }
+    Ok(Some(ResolvedText {
+        path: path.clone(),
+        sides,
+        result,
+    }))
+}
+
+/// A conflict that only a maintainer may see is theirs to resolve too.
+fn no_secret_in_hunks(path: &[u8], segments: Option<Vec<Segment>>) -> Result<(), Stop> {
+    for segment in segments.into_iter().flatten() {
+        if let Segment::Conflict(sides) = segment {
+            Stop::unless_fit_to_show(path, &sides.into_array().concat())?;
+        }
+    }
+    Ok(())
+}
+
+fn is_generated(view: &dyn View, text: &ResolvedText) -> Result<bool, Stop> {
+    let (path, texts) = (
+        text.path.as_bstr(),
+        text.sides.each_ref().map(Vec::as_slice),
+    );
+    Ok(generated::by_name(path).is_err()
+        || generated::by_header(path, texts).is_err()
+        || generated::by_attributes(view, path)?)
+}
+
+/// What a side did to the file as a whole, and the resolution undoes.
+fn of_whole_file(subject: &Subject, is_by_line: bool) -> Vec<Finding> {
+    let Subject { path, paths, .. } = subject;
+    let Sides { base, .. } = &subject.sides;
+    let result = &subject.result;
+    let lost = Side::BOTH.into_iter().filter_map(|side| {
+        let (own, other) = (&subject.sides[side], &subject.sides[side.other()]);
+        let [base_mode, own_mode, result_mode] =
+            [base, own, result].map(|it| Some(it.as_ref()?.mode));
+        let is_undone = own != base && own != result && (result == other || result == base);
+        let deed = if own.is_none() && base.is_some() && result.is_some() {
+            "deleted the file, and the result has it".to_owned()
+        } else if result.is_some() && paths[side] != paths.base && paths[side] != *path {
+            format!(
+                "renamed the file to {}, and the result does not",
+                paths[side]
+            )
+        } else if own.is_some() && own_mode != base_mode && result_mode == base_mode {
+            match base {
+                Some(_) => "changed the file's mode, and the result does not".to_owned(),
+                None if is_by_line && own.as_ref().is_some_and(|it| it.size > 0) => return None,
+                None => "added the file, and the result lacks it".to_owned(),
+            }
+        } else if is_undone && !is_by_line {
+            "changed the file, and the result has none of that".to_owned()
+        } else {
+            return None;
+        };
+        Some(Finding {
+            side: Some(side),
+            ..Finding::new(FindingKind::Lost, path, format!("the {side} {deed}"))
+        })
+    });
+    let is_untouched = Side::BOTH.iter().all(|&side| subject.sides[side] == *base);
+    let extra = (is_untouched && !is_by_line && result != base)
+        .then(|| Finding::new(FindingKind::Extra, path, "neither side changed the file"));
+    lost.chain(extra).collect()
+}
+
+/// A line of a key does not look like one, so the whole versions are scanned before any is quoted.
+fn withhold_if_sensitive(text: &ResolvedText, review: &mut Review) {
+    if review.findings.is_empty() && review.warnings.is_empty() {
+        return;
+    }
+    let versions = text.sides.each_ref().into_array().into_iter();
+    let mut versions = versions.chain([&text.result]);
+    if let Some(what) = versions.find_map(|version| umpire_gate::sensitive(version)) {
+        review.warnings.clear();
+        for finding in &mut review.findings {
+            finding.detail = format!("the text is withheld, as the file holds {what}");
+            finding.text = None;
+        }
+    }
+}
+
+fn longest(text: &ResolvedText) -> usize {
+    let lengths = text.sides.each_ref().map(Vec::len).into_array();
+    lengths.into_iter().fold(text.result.len(), usize::max)
+}

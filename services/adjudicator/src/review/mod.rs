@@ -1,0 +1,7 @@
+//! The review of a resolution that someone else wrote, with no model.
+
+mod files;
+mod subjects;
+mod verdict;
+
+pub(crate) use verdict::{Reviewed, review};

@@ -1,0 +1,106 @@
+//! Options that the sender of an event has picked by name.
+
+use bstr::{BStr, ByteSlice};
+use itertools::Itertools;
+use umpire_contracts::{Cause, DecidedBy, HunkChoice, Label, Resolution, Side};
+
+use crate::docket::{Decided, Docket, Obstacle, Taken};
+use crate::stop::Stop;
+use crate::trees::Version;
+use crate::view::View;
+
+const NO_REASON: &str = "no reason was given";
+
+/// A person may drop a side, as no model may, but has to say why. Nothing is decided unless every
+/// choice can be made.
+pub(crate) fn make(
+    view: &dyn View,
+    docket: &mut Docket,
+    resolution: &Resolution,
+) -> Result<(), Stop> {
+    let mut picks = Vec::new();
+    for choice in &resolution.choices {
+        picks.push(pick(docket, choice, resolution.reason(Some(choice)))?);
+    }
+    for (pick, choice) in picks.into_iter().zip(&resolution.choices) {
+        let reason = resolution.reason(Some(choice)).unwrap_or(NO_REASON);
+        match pick {
+            Pick::Option { file, hunk, option } => {
+                let decided = Decided::free(Some(option), DecidedBy::Choice, reason.to_owned());
+                docket.files[file].decide(hunk, decided);
+            }
+            Pick::Whole(side) => {
+                let is_over = |obstacle: &Obstacle| obstacle.is_over(&choice.path);
+                let taken = docket.obstacles.extract_if(.., |it| is_over(it)).next();
+                for path in taken.into_iter().flat_map(|obstacle| obstacle.paths) {
+                    docket.taken.push(Taken {
+                        content: content(view, path.as_bstr(), side)?,
+                        path,
+                        side,
+                        reason: reason.to_owned(),
+                    });
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+enum Pick {
+    Option {
+        file: usize,
+        hunk: usize,
+        option: usize,
+    },
+    Whole(Side),
+}
+
+fn pick(docket: &Docket, choice: &HunkChoice, reason: Option<&str>) -> Result<Pick, Stop> {
+    let HunkChoice { path, line, .. } = choice;
+    let refuse = |why: String| Stop::new(Cause::ResolutionRefused, format!("{path}:{line}: {why}"));
+    let name = choice.option.trim().to_lowercase();
+    let no_such = |names: String| refuse(format!("there is no option `{name}`, only {names}"));
+    let needs_reason = |veto: &str| refuse(format!("`{name}` needs a reason, since {veto}"));
+    if let Some(obstacle) = (docket.obstacles.iter()).find(|it| it.is_over(path) && *line == 1) {
+        let side = Side::BOTH.into_iter().find(|side| side.as_str() == name);
+        return match side {
+            _ if !obstacle.has_sides => Err(refuse(format!(
+                "it has no options: {}",
+                obstacle.stop.reason()
+            ))),
+            None => Err(no_such("target, source".to_owned())),
+            Some(side) if reason.is_none() => Err(needs_reason(&Obstacle::veto(side))),
+            Some(side) => Ok(Pick::Whole(side)),
+        };
+    }
+    let file = (docket.files.iter()).position(|file| file.path.to_str_lossy() == *path);
+    let file = file.ok_or_else(|| refuse("the file has no hunk".to_owned()))?;
+    let hunks = &docket.files[file].hunks;
+    let hunk = hunks.iter().position(|hunk| hunk.line == *line);
+    let lines = hunks.iter().map(|hunk| hunk.line).join(", ");
+    let hunk = hunk.ok_or_else(|| refuse(format!("no hunk starts there, only at {lines}")))?;
+    let options = &hunks[hunk].options;
+    let option = options.iter().position(|option| option.name == name);
+    let option = option.ok_or_else(|| no_such(options.iter().map(|it| &it.name).join(", ")))?;
+    match (&options[option].veto, options[option].label) {
+        (Some(veto), Label::Independent) => Err(refuse(format!("`{name}` is struck: {veto}"))),
+        (Some(veto), _) if reason.is_none() => Err(needs_reason(veto)),
+        _ => Ok(Pick::Option { file, hunk, option }),
+    }
+}
+
+/// A side's version of a file that has no hunks. Nothing if the side deleted it.
+fn content(view: &dyn View, path: &BStr, side: Side) -> Result<Option<Vec<u8>>, Stop> {
+    if view.conflicts().texts.iter().any(|text| text == path) {
+        return Ok(Some(view.versions(path)?[side].clone()));
+    }
+    let version = Version::from(side);
+    match (view.read(version, path)?, view.identity(version, path)?) {
+        (None, Some(_)) => Err(Stop::in_file(
+            Cause::ResolutionRefused,
+            path,
+            format!("the {side}'s version is past limits.file_bytes, or is no regular file"),
+        )),
+        (content, _) => Ok(content),
+    }
+}

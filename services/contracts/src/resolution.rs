@@ -1,0 +1,113 @@
+//! A resolution that someone hands back, and what its review finds.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::sides::Side;
+
+/// What the sender of an event has resolved. With `commit` or `files`, that is reviewed. Otherwise
+/// the merge is judged with these `choices` made.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Resolution {
+    /// Who wrote or chose it.
+    pub by: String,
+    /// Why a side's change is dropped. It goes to the ledger.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
+    /// The full id of a commit, or a tree, that holds the whole result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    /// Every conflicted file, and any other that differs from the merge by lines.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub files: Option<Vec<ResolvedFile>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub choices: Vec<HunkChoice>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ResolvedFile {
+    pub path: String,
+    /// Null when the merge deletes the file.
+    pub content: Option<String>,
+}
+
+/// An option for one hunk, both named as in an outcome.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct HunkChoice {
+    pub path: String,
+    pub line: usize,
+    pub option: String,
+    /// In place of the resolution's own reason.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
+}
+
+/// Something in a resolution that neither parent had or did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    pub kind: FindingKind,
+    pub path: String,
+    /// Whose change is lost.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub side: Option<Side>,
+    /// In the resolved file, from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    pub detail: String,
+    /// The first of the lines that it is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum FindingKind {
+    /// Conflict markers remain.
+    Markers,
+    /// The file parses worse than its parents.
+    Syntax,
+    /// A definition, key or claim appears twice.
+    Duplicate,
+    /// Something uses what is gone.
+    Dangling,
+    /// A side's change has no trace. The resolution passes if it gives a reason.
+    Lost,
+    /// Text outside the conflicts that neither side wrote. It is only listed.
+    Extra,
+}
+
+impl Resolution {
+    /// Whether it holds text to review, as against choices.
+    pub fn is_written(&self) -> bool {
+        self.commit.is_some() || self.files.is_some()
+    }
+
+    /// The reason for a choice, or for the whole. A blank one is none.
+    pub fn reason<'a>(&'a self, choice: Option<&'a HunkChoice>) -> Option<&'a str> {
+        let given = choice.and_then(|it| it.why.as_ref()).or(self.why.as_ref());
+        given.map(|why| why.trim()).filter(|why| !why.is_empty())
+    }
+}
+
+impl Finding {
+    /// One about a file as a whole.
+    pub fn new(kind: FindingKind, path: &[u8], detail: impl ToString) -> Finding {
+        Finding {
+            kind,
+            path: String::from_utf8_lossy(path).into_owned(),
+            side: None,
+            line: None,
+            detail: detail.to_string(),
+            text: None,
+        }
+    }
+}
+
+impl FindingKind {
+    /// Whether no reason can make up for it.
+    pub fn is_broken(self) -> bool {
+        !matches!(self, FindingKind::Lost | FindingKind::Extra)
+    }
+}

@@ -1,0 +1,225 @@
+//! Writing drafts where git has stopped, without losing an edit.
+
+use std::collections::BTreeSet;
+
+use bstr::{BStr, BString, ByteSlice};
+use itertools::Itertools;
+use umpire_adjudicator::{Draft, Piece};
+use umpire_git::{Repository, Stopped};
+
+use crate::markers::{Markers, Style};
+use crate::patch::{carry_over, patch};
+
+/// What became of a file that git had left unresolved.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Applied {
+    pub path: BString,
+    pub progress: Progress,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Progress {
+    Staged,
+    /// Every hunk is decided, but the merge as a whole failed a check.
+    Unstaged,
+    /// It has markers. These are the lines, as an outcome names them, of the open hunks among them.
+    Marked(Vec<usize>),
+    /// Someone has edited it, and it has no markers.
+    Edited,
+    /// It has no hunks to fill in.
+    Untouched,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ApplyError {
+    #[error(transparent)]
+    Git(#[from] umpire_git::Error),
+    #[error("nothing was written, since the {0} has moved on meanwhile")]
+    MovedOn(&'static str),
+    #[error(
+        "nothing was written, to keep the changes made since git stopped to {}; --partial works \
+         around them, and `git checkout --merge -- PATH` discards them",
+        listed(.0)
+    )]
+    Edited(Vec<BString>),
+    #[error(
+        "nothing was written, since git stopped at {}, where Umpire found no hunk to judge; \
+         a merge option, driver or attribute may be the cause",
+        listed(.0)
+    )]
+    NoHunk(Vec<BString>),
+}
+
+/// Nothing for a file that is removed.
+type Content = Option<Vec<u8>>;
+
+/// What is to be done to one file.
+struct Step {
+    applied: Applied,
+    /// Nothing if it stays as it is.
+    content: Option<Content>,
+}
+
+/// Refuses early what [`apply_whole`] would refuse after the model and the tests: a file that was
+/// edited so that no conflict is marked in it.
+pub fn check_untouched(stopped: &Stopped) -> Result<(), ApplyError> {
+    let mut finished = Vec::new();
+    for path in stopped.edited()? {
+        let markers = markers(stopped, Style::Merge, path.as_bstr())?;
+        let present = stopped.present(path.as_bstr())?;
+        if !present.is_some_and(|text| markers.are_in(&text)) {
+            finished.push(path.clone());
+        }
+    }
+    refuse(finished, ApplyError::Edited)
+}
+
+/// Writes and stages every conflicted file, or none. The drafts are a candidate's.
+pub fn apply_whole(
+    repository: &Repository,
+    stopped: &Stopped,
+    drafts: &[Draft],
+) -> Result<Vec<Applied>, ApplyError> {
+    let steps = plan(repository, stopped, drafts, true)?;
+    // The merge driver, or a partial result, may have staged just what the candidate has.
+    let mut edited = staged_otherwise(stopped, drafts)?;
+    let mut unjudged = Vec::new();
+    for Applied { path, progress } in steps.iter().map(|step| &step.applied) {
+        match progress {
+            Progress::Staged => {}
+            _ if drafts.iter().any(|draft| draft.path == *path) => edited.push(path.clone()),
+            _ => unjudged.push(path.clone()),
+        }
+    }
+    refuse(edited, ApplyError::Edited)?;
+    refuse(unjudged, ApplyError::NoHunk)?;
+    carry_out(stopped, steps)
+}
+
+/// The files that were staged when git was last asked, and not as their drafts have them.
+pub fn staged_otherwise(stopped: &Stopped, drafts: &[Draft]) -> Result<Vec<BString>, ApplyError> {
+    let unmerged: BTreeSet<_> = stopped.unmerged().collect();
+    let mut differing = Vec::new();
+    for draft in drafts.iter().filter(|it| !unmerged.contains(&it.path)) {
+        let markers = markers(stopped, Style::Merge, draft.path.as_bstr())?;
+        let wanted = draft.pieces.as_ref().map(|pieces| markers.render(pieces));
+        if stopped.staged(draft.path.as_bstr())? != wanted {
+            differing.push(draft.path.clone());
+        }
+    }
+    Ok(differing)
+}
+
+/// Writes what is decided into each file that is still unresolved. With `may_stage`, a file is
+/// staged if it is then wholly as Umpire decided.
+pub fn apply_partly(
+    repository: &Repository,
+    stopped: &Stopped,
+    drafts: &[Draft],
+    may_stage: bool,
+) -> Result<Vec<Applied>, ApplyError> {
+    carry_out(stopped, plan(repository, stopped, drafts, may_stage)?)
+}
+
+fn plan(
+    repository: &Repository,
+    stopped: &Stopped,
+    drafts: &[Draft],
+    may_stage: bool,
+) -> Result<Vec<Step>, ApplyError> {
+    // A model or a test run may have taken minutes.
+    if repository.stopped()?.as_ref() != Some(stopped) {
+        return Err(ApplyError::MovedOn(stopped.operation.name()));
+    }
+    let (edited, style) = (stopped.edited()?, Style::of_user(stopped.top())?);
+    let step = |path: &BString| {
+        let (progress, content) = match drafts.iter().find(|draft| draft.path == *path) {
+            Some(draft) => fill_in(stopped, draft, style, edited.contains(&path))?,
+            None => (Progress::Untouched, None),
+        };
+        let progress = match progress {
+            Progress::Staged if !may_stage => Progress::Unstaged,
+            progress => progress,
+        };
+        let path = path.clone();
+        let applied = Applied { path, progress };
+        Ok(Step { applied, content })
+    };
+    stopped.unmerged().map(step).collect()
+}
+
+fn fill_in(
+    stopped: &Stopped,
+    draft: &Draft,
+    style: Style,
+    is_edited: bool,
+) -> Result<(Progress, Option<Content>), ApplyError> {
+    let path = draft.path.as_bstr();
+    let (present, markers) = (stopped.present(path)?, markers(stopped, style, path)?);
+    let wanted = draft.pieces.as_ref().map(|pieces| markers.render(pieces));
+    let wanted = wanted
+        .map(|text| stopped.checked_out(path, &text))
+        .transpose()?;
+    let pieces = draft.pieces.as_deref().unwrap_or_default();
+    let (text, marked) = match &present {
+        _ if !is_edited || present == wanted => (wanted.clone(), open_lines(pieces)),
+        Some(present) => {
+            let carried = stopped.as_left(path)?.zip(wanted.as_ref());
+            let carried =
+                carried.and_then(|(left, wanted)| carry_over(&left, present, wanted, markers));
+            let patched = patch(carried.as_ref().unwrap_or(present), pieces, markers);
+            (Some(patched.text), patched.marked)
+        }
+        None => (None, Vec::new()),
+    };
+    let progress = if draft.is_whole() && text == wanted {
+        Progress::Staged
+    } else if text.as_ref().is_some_and(|text| markers.are_in(text)) {
+        Progress::Marked(marked)
+    } else {
+        Progress::Edited
+    };
+    Ok((progress, (text != present).then_some(text)))
+}
+
+fn carry_out(stopped: &Stopped, steps: Vec<Step>) -> Result<Vec<Applied>, ApplyError> {
+    for Step { applied, content } in &steps {
+        if let Some(content) = content {
+            stopped.write(applied.path.as_bstr(), content.as_deref())?;
+        }
+    }
+    let applied = steps.into_iter().map(|step| step.applied).collect_vec();
+    let staged = applied.iter().filter(|it| it.progress == Progress::Staged);
+    stopped.stage(&staged.map(|it| it.path.clone()).collect_vec())?;
+    Ok(applied)
+}
+
+fn markers(stopped: &Stopped, style: Style, path: &BStr) -> umpire_git::Result<Markers> {
+    let size = stopped.marker_size(path)?.filter(|&size| size > 0);
+    let size = size.unwrap_or(Markers::USUAL_SIZE);
+    Ok(Markers { style, size })
+}
+
+fn open_lines(pieces: &[Piece]) -> Vec<usize> {
+    let line = |piece: &Piece| match piece {
+        Piece::Hunk {
+            line,
+            resolved: None,
+            ..
+        } => Some(*line),
+        _ => None,
+    };
+    pieces.iter().filter_map(line).collect()
+}
+
+fn refuse(paths: Vec<BString>, error: fn(Vec<BString>) -> ApplyError) -> Result<(), ApplyError> {
+    match paths.is_empty() {
+        true => Ok(()),
+        false => Err(error(paths)),
+    }
+}
+
+fn listed(paths: &[BString]) -> String {
+    let shown = |path: &BString| path.to_str_lossy().escape_debug().to_string();
+    paths.iter().map(shown).join(", ")
+}

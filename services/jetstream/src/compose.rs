@@ -1,0 +1,77 @@
+//! Having a settled escalation judged again, with its choices made.
+
+use std::time::Duration;
+
+use async_nats::HeaderMap;
+use umpire_contracts::{ConflictEvent, Outcome, Resolution, StoredObject};
+
+use crate::lane::Kind;
+use crate::verdicts::event_digest;
+use crate::{Bus, Error, Result, Verdicts};
+
+/// Less than a sender waits for its reply.
+const PATIENCE: Duration = Duration::from_secs(45);
+const LOOK_EVERY: Duration = Duration::from_millis(50);
+
+/// The event that `outcome` answered, under an id of its own and with `resolution`. One that
+/// carried its files is `kept`.
+pub(crate) async fn event(
+    bus: &Bus,
+    outcome: &Outcome,
+    kept: Option<&StoredObject>,
+    resolution: Resolution,
+) -> Result<ConflictEvent> {
+    let original = match kept {
+        Some(kept) => serde_json::from_slice(&bus.object(kept).await?)?,
+        // Only the outcome of an event that carried its files has checks that could not run.
+        None if outcome.unchecked.is_empty() => ConflictEvent {
+            mr: outcome.mr.clone(),
+            convoy: outcome.convoy.clone(),
+            target: outcome.target.clone(),
+            source: outcome.source.clone(),
+            ..ConflictEvent::bare(&outcome.repo, &outcome.id)
+        },
+        None => {
+            let why = "`compose`: the event's files were not kept; send it again with `resolution.choices`";
+            return Err(Error::Invalid(why.to_owned()));
+        }
+    };
+    Ok(ConflictEvent {
+        id: format!("{}-composed", outcome.id),
+        resolution: Some(resolution),
+        ..original
+    })
+}
+
+/// Queues the event, and gives its verdict if a worker reaches one soon.
+pub(crate) async fn judged(
+    bus: &Bus,
+    verdicts: &Verdicts,
+    event: &ConflictEvent,
+) -> Result<Option<Outcome>> {
+    let (subject, digest) = (
+        Kind::Composed.subject(bus, &event.repo),
+        event_digest(event)?,
+    );
+    let body = serde_json::to_vec(event)?.into();
+    bus.append(&subject, &digest, HeaderMap::new(), body)
+        .await?;
+    let stored = async {
+        loop {
+            match verdicts.verdict(&event.repo, &event.id).await? {
+                Some(stored) if stored.digest == digest => return Ok(stored.published()),
+                Some(_) => {
+                    return Err(Error::Invalid(format!(
+                        "another event has the id {:?}",
+                        event.id
+                    )));
+                }
+                None => tokio::time::sleep(LOOK_EVERY).await,
+            }
+        }
+    };
+    tokio::time::timeout(PATIENCE, stored)
+        .await
+        .ok()
+        .transpose()
+}

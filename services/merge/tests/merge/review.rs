@@ -1,0 +1,151 @@
+//! The review of one file.
+
+use proptest::prelude::*;
+use umpire_contracts::{FindingKind, Side, Sides};
+use umpire_merge::review::{ResolvedText, Written};
+use umpire_syntax::Limits;
+
+fn review(
+    path: &str,
+    [base, target, source, result]: [&str; 4],
+) -> Vec<(FindingKind, Option<Side>)> {
+    let sides = Sides {
+        base,
+        target,
+        source,
+    };
+    let file = ResolvedText {
+        path: path.into(),
+        sides: sides.map(Vec::from),
+        result: result.into(),
+    };
+    let written = Written::of(file.written().expect("a short file"));
+    let review = file
+        .review(&written, Limits::default())
+        .expect("a short file");
+    review
+        .findings
+        .iter()
+        .map(|it| (it.kind, it.side))
+        .collect()
+}
+
+/// Each case is a base, a target, a source and a result, and is tried both ways round.
+fn assert_lost(is_sources_lost: bool, cases: &[(&str, [&str; 4])]) {
+    for &(path, [base, target, source, result]) in cases {
+        for (side, texts) in [
+            (Side::Source, [base, target, source, result]),
+            (Side::Target, [base, source, target, result]),
+        ] {
+            let mut found = review(path, texts);
+            found.retain(|(kind, _)| *kind != FindingKind::Extra);
+            let expected = is_sources_lost.then_some((FindingKind::Lost, Some(side)));
+            assert_eq!(found, Vec::from_iter(expected), "{texts:#?}");
+        }
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_change_with_no_trace_is_lost() {
+    assert_lost(true, &[
+        ("a.py", ["x = a < b\n", "y = a < b\n", "x = a <= b\n", "y = a < b\n"]),
+        ("a.py", ["f(1, 2)\n", "g(1, 2)\n", "f(1, 3)\n", "g(1, 2)\n"]),
+        ("a.py", ["f(a, b)\n", "f(a, b, c)\n", "f(a)\n", "f(a, b, c)\n"]),
+        ("a.py", ["f(a)\n", "f(a, c)\n", "g(a, b)\n", "g(a, c)\n"]),
+        ("a.py", ["x = a - b\n", "x = a - b\ny = 1\n", "x = b - a\n", "x = a - b\ny = 1\n"]),
+        ("a.py", ["x = a * b + c\n", "y = a * b + c\n", "x = a * (b + c)\n", "y = a * b + c\n"]),
+        ("a.py", ["a()\nb()\n", "a()\nb()\nc()\n", "a()\n", "a()\nb()\nc()\n"]),
+        ("a.py", ["a(x)\nb(y)\n", "a(x)\nb(y)\na(y)\nc(x)\n", "a(x)\nb(y)\nb(x)\n", "a(x)\nb(y)\na(y)\nc(x)\n"]),
+        ("a.py", ["if a:\n    b()\nc()\n", "if a:\n    b()\nc()\nd()\n", "if a:\n    b()\n    c()\n", "if a:\n    b()\nc()\nd()\n"]),
+        ("a.toml", ["version = \"1.0.0\"\n", "version = \"1.1.0\"\n", "version = \"1.2.0\"\n", "version = \"1.1.0\"\n"]),
+        ("a.py", ["ratio = 1.0\n", "ratio = 1.5\n", "ratio = 1.2\n", "ratio = 1.5\n"]),
+        ("a.md", ["# Notes\n", "# Notes\n- Add coupons\n", "# Notes\n- Add weights\n", "# Notes\n- Add coupons\n"]),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_change_that_is_moved_reformatted_fitted_or_overtaken_is_not() {
+    assert_lost(false, &[
+        ("a.py", ["a = 1\nz = 9\n", "a = 1\nb = 2\nz = 9\n", "a = 1\nc = 3\nz = 9\n", "c = 3\na = 1\nb = 2\nz = 9\n"]),
+        ("a.js", ["f(a);\n", "f(a, b);\n", "f(a, 'c');\n", "f(\n  a,\n  b,\n  \"c\",\n)\n"]),
+        ("a.py", ["old(a, z)\n", "new(a, z)\n", "old(a, z)\nold(b, z)\n", "new(a, z)\nnew(b, z)\n"]),
+        ("a.c", ["enum e {\nA = 1,\n};\n", "enum e {\nA = 1,\nB = 2,\n};\n", "enum e {\nA = 1,\nC = 2,\n};\n", "enum e {\nA = 1,\nB = 2,\nC = 3,\n};\n"]),
+        ("a.toml", ["version = \"1.0.0\"\n", "version = \"1.2.0\"\n", "version = \"1.1.0\"\n", "version = \"1.2.0\"\n"]),
+        ("a.py", ["from m import a\n", "from m import a, b, c\n", "from m import a, c\n", "from m import a, b, c\n"]),
+        ("a.py", ["a = 1\n", "a = 1\nb = 2\n", "a = 1\nc = 3\n", "\u{feff}a = 1\r\nb = 2\r\nc = 3"]),
+        ("a.md", ["<<<<<<< x\n", "<<<<<<< x\nOne\n", "<<<<<<< x\nTwo\n=======\n", "<<<<<<< x\nOne\nTwo\n=======\n"]),
+    ]);
+}
+
+/// What a side does at one of the base's definitions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Deed {
+    Edit,
+    Delete,
+    Add,
+}
+
+/// A language's way to write a file, and one definition in it.
+const FORMS: [(&str, &str, &str); 4] = [
+    ("a.py", "@", "def NAME(x):\n    return x + VALUE\n\n"),
+    ("a.rs", "@", "fn NAME(x: u32) -> u32 {\n    x + VALUE\n}\n"),
+    ("a.json", "{\n@  \"last\": 0\n}\n", "  \"NAME\": VALUE,\n"),
+    ("a.txt", "@", "NAME takes VALUE\n"),
+];
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 300,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    /// At each definition one side, or each, does something. The good result has every deed.
+    #[test]
+    fn a_whole_resolution_passes_and_every_spoiled_one_is_caught(
+        (path, frame, form) in prop::sample::select(&FORMS[..]),
+        deeds in prop::collection::vec(
+            (0..6usize, prop::sample::select(&Side::BOTH[..]), prop::sample::select(vec![Deed::Edit, Deed::Delete, Deed::Add])),
+            1..8,
+        ),
+        spoiled in any::<prop::sample::Index>(),
+    ) {
+        let mut deeds = deeds;
+        deeds.sort_by_key(|(at, side, deed)| (*at, *deed == Deed::Add, *side as u8));
+        deeds.dedup_by(|a, b| a.0 == b.0 && a.2 != Deed::Add && b.2 != Deed::Add);
+        let file = |is_done: &dyn Fn(usize, Side) -> bool| {
+            let define = |name: String, value: usize| form.replace("NAME", &name).replace("VALUE", &value.to_string());
+            let mut text = String::new();
+            for at in 0..6 {
+                let done = deeds.iter().enumerate().filter(|(n, it)| it.0 == at && is_done(*n, it.1));
+                let (mut own, mut added) = (define(format!("old_{at}"), 10 + at), String::new());
+                for (n, (_, _, deed)) in done {
+                    match deed {
+                        Deed::Edit => own = define(format!("old_{at}"), 100 + n),
+                        Deed::Delete => own.clear(),
+                        Deed::Add => added += &define(format!("new_{n}"), 200 + n),
+                    }
+                }
+                text += &(own + &added);
+            }
+            frame.replace('@', &text)
+        };
+        let [base, target, source] = [None, Some(Side::Target), Some(Side::Source)].map(|own| file(&|_, side| Some(side) == own));
+        let found = |result: &str| review(path, [&base, &target, &source, result]);
+        let whole = file(&|_, _| true);
+        prop_assert_eq!(found(&whole), []);
+
+        let spoiled = spoiled.index(deeds.len());
+        let loser = deeds[spoiled].1;
+        let lost = (FindingKind::Lost, Some(loser));
+        for result in [file(&|n, _| n != spoiled), file(&|_, side| side != loser)] {
+            let found = found(&result);
+            prop_assert!(!found.is_empty() && found.iter().all(|it| *it == lost), "{found:?} in {result}");
+        }
+        let marked = format!("<<<<<<< HEAD\n{target}=======\n{source}>>>>>>> source\n");
+        prop_assert_eq!(found(&marked), [(FindingKind::Markers, None)]);
+    }
+}

@@ -1,0 +1,169 @@
+//! Judging one merge once, and writing the result if that is wanted.
+
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use bstr::ByteSlice;
+use umpire_adjudicator::{Adjudicator, Draft, Extent};
+use umpire_contracts::{Cause, ConflictEvent, HunkChoice, Outcome, Resolution, Verdict};
+use umpire_git::{ObjectId, Stopped, Temporary, Workplace};
+use umpire_handback::{Applied, Progress};
+
+use super::advice;
+use crate::commands::local::{self, Merge, ReasonFlags};
+use crate::config::Config;
+use crate::service::signals;
+use crate::test_command::TestCommand;
+use crate::{output, wiring};
+
+pub(super) struct Pass<'a> {
+    pub(super) config: &'a Config,
+    pub(super) adjudicator: &'a Adjudicator,
+    pub(super) merge: &'a Merge,
+    /// How much is written where git has stopped, if anything is.
+    pub(super) writes: Option<Extent>,
+    pub(super) tests: Option<&'a TestCommand>,
+    pub(super) reason: &'a ReasonFlags,
+    pub(super) record: Option<&'a Path>,
+}
+
+pub(super) struct Passed {
+    pub(super) outcome: Outcome,
+    /// What became of each file that was unresolved; none if nothing was written.
+    pub(super) files: Vec<Applied>,
+    /// Whether every conflicted file is now staged as the candidate has it.
+    pub(super) is_applied: bool,
+}
+
+impl Passed {
+    /// Whether nothing is left open.
+    pub(super) fn is_done(&self) -> bool {
+        match &self.files[..] {
+            [] => local::candidate(&self.outcome).is_some(),
+            files => files.iter().all(|file| file.progress == Progress::Staged),
+        }
+    }
+}
+
+impl Pass<'_> {
+    pub(super) async fn run(&self, mut choices: Vec<HunkChoice>) -> anyhow::Result<Passed> {
+        let Merge { repository, .. } = self.merge;
+        // An earlier pass may have staged files.
+        let stopped = match self.writes {
+            Some(_) => repository.stopped()?,
+            None => None,
+        };
+        if let Some(stopped) = &stopped {
+            let is_same =
+                |it: &Stopped| (&it.target, &it.source) == (&stopped.target, &stopped.source);
+            ensure!(
+                self.merge.stopped.iter().all(is_same),
+                "git has moved on meanwhile"
+            );
+            if self.writes == Some(Extent::Whole) {
+                umpire_handback::check_untouched(stopped)?;
+            }
+            choices = umpire_handback::with_earlier(stopped, choices)?;
+        }
+        let event = match choices.is_empty() {
+            true => self.merge.event.clone(),
+            false => self.merge.resolved(Resolution {
+                choices: choices.clone(),
+                // Each choice has the reason that came with it.
+                why: None,
+                ..self.reason.resolution(repository)?
+            })?,
+        };
+        let (mut outcome, drafts) = self.judge(&event).await?;
+        if let (Some(tests), Some(commit)) = (self.tests, local::candidate(&outcome))
+            && let Some(failure) = self.test(tests, &commit).await?
+        {
+            let escalation = Adjudicator::escalation(Cause::TestsFailed, failure);
+            outcome.verdict = Verdict::Escalation { escalation };
+        }
+        let mut passed = Passed {
+            outcome,
+            files: Vec::new(),
+            is_applied: false,
+        };
+        if let Some(stopped) = &stopped {
+            self.write(stopped, &drafts, &mut passed)?;
+            if !passed.files.is_empty() {
+                umpire_handback::remember(stopped, &choices)?;
+            }
+        }
+        if passed.is_done() || !passed.files.is_empty() {
+            self.reason.record(repository, &event, &passed.outcome)?;
+        }
+        if let Some(stopped) = &self.merge.stopped {
+            advice::advise(&mut passed.outcome, stopped, &passed.files);
+        }
+        Ok(passed)
+    }
+
+    async fn judge(&self, event: &ConflictEvent) -> anyhow::Result<(Outcome, Vec<Draft>)> {
+        let (adjudicator, request) = (self.adjudicator, self.merge.request());
+        let (settings, repositories) = (&adjudicator.settings, &adjudicator.repositories);
+        let recorder = (self.record)
+            .map(|it| wiring::recorder(it, self.config, settings, repositories.clone()));
+        let recorder = recorder.transpose()?;
+        let (outcome, drafts) = match self.writes {
+            Some(extent) => adjudicator.draft(event, request, extent).await,
+            None => (adjudicator.judge(event, request).await, Vec::new()),
+        };
+        local::no_fault(&outcome)?;
+        if let Some(recorder) = recorder {
+            let said = match recorder.record(event, request.picked, &outcome).await {
+                Ok(folder) => format!("recorded {}", folder.display()),
+                Err(why) => format!("warning: not recorded: {why:#}"),
+            };
+            eprintln!("{}", output::one_line(&said));
+        }
+        Ok((outcome, drafts))
+    }
+
+    fn write(
+        &self,
+        stopped: &Stopped,
+        drafts: &[Draft],
+        passed: &mut Passed,
+    ) -> anyhow::Result<()> {
+        let Passed { outcome, .. } = passed;
+        let repository = &self.merge.repository;
+        let is_candidate = local::candidate(outcome).is_some();
+        let is_open = !outcome.open.is_empty();
+        let is_refused = matches!(&outcome.verdict, Verdict::Escalation { escalation }
+            if escalation.cause == Cause::ResolutionRefused);
+        passed.files = match self.writes {
+            Some(Extent::Whole) if is_candidate => {
+                umpire_handback::apply_whole(repository, stopped, drafts)?
+            }
+            Some(Extent::Partial) if !is_refused && (is_open || !drafts.is_empty()) => {
+                // With every file staged, nothing would keep a merge that failed from being committed.
+                umpire_handback::apply_partly(repository, stopped, drafts, is_candidate || is_open)?
+            }
+            _ => return Ok(()),
+        };
+        let is_left = |path: &str| {
+            let mut files = passed
+                .files
+                .iter()
+                .filter(|it| it.path.to_str_lossy() == path);
+            files.any(|it| matches!(it.progress, Progress::Marked(_) | Progress::Untouched))
+        };
+        outcome.open.retain(|hunk| is_left(&hunk.path));
+        passed.is_applied = is_candidate
+            && passed.is_done()
+            && umpire_handback::staged_otherwise(stopped, drafts)?.is_empty();
+        Ok(())
+    }
+
+    /// Why the candidate failed its tests, if it did.
+    async fn test(&self, tests: &TestCommand, commit: &ObjectId) -> anyhow::Result<Option<String>> {
+        let stop = signals::stop_on_signal()?;
+        let checkout = Temporary::borrowing(&self.merge.repository, &Workplace::default())?;
+        (checkout.check_out(commit)).context("cannot check out the candidate")?;
+        let ended = stop.run_until_cancelled(tests.failure_in(checkout.path()));
+        ended.await.context("interrupted while the tests ran")?
+    }
+}

@@ -1,0 +1,213 @@
+//! `umpire review`.
+
+use itertools::Itertools;
+
+use super::*;
+
+/// Each finding as `kind path side`.
+fn findings(shown: &Shown) -> Vec<String> {
+    let outcome = shown.json();
+    let is_candidate = outcome["outcome"] == "candidate";
+    assert_eq!(shown.code, i32::from(!is_candidate));
+    assert!(
+        is_candidate || outcome["escalation"]["cause"] == "resolution_refused",
+        "{outcome:#}"
+    );
+    let words = |it: &Value| {
+        ["kind", "path", "side"]
+            .iter()
+            .filter_map(|key| it[key].as_str())
+            .join(" ")
+    };
+    (outcome["findings"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(words))
+    .collect()
+}
+
+fn reviewed(repo: &Repo) -> Vec<String> {
+    findings(&umpire(repo, &["review", "--format=json"]))
+}
+
+fn by_target(
+    path: &'static str,
+    base: Option<&'static str>,
+    target: Option<&'static str>,
+) -> Versions<'static> {
+    Versions {
+        path,
+        base,
+        target,
+        source: base,
+    }
+}
+
+#[test]
+fn a_dropped_side_is_refused_until_it_is_put_back() {
+    let repo = stopped_merge(&[EASY]);
+    let index = fs::read(repo.path().join(".git/index")).unwrap();
+    assert_eq!(reviewed(&repo), ["markers report.py"]);
+    repo.write(EASY.path, EASY.target.unwrap());
+    umpire(&repo, &["review"]).ends(
+        1,
+        "report.py:2 lost (source): the source wrote `import json`",
+    );
+    repo.write(EASY.path, "import json\nimport os\nimport csv\n");
+    let outcome = umpire(&repo, &["review", "--format=json"])
+        .ends(0, "")
+        .json();
+    assert_eq!(fs::read(repo.path().join(".git/index")).unwrap(), index);
+    repo.git(&["add", "--update"]);
+    let commit = outcome["candidate"]["commit"].as_str().unwrap();
+    let shown = repo.git(&[
+        "show",
+        "-s",
+        "--format=%T %P %(trailers:key=Umpire-Resolved-By)",
+        commit,
+    ]);
+    let (tree, target) = (repo.git(&["write-tree"]), repo.id("target"));
+    assert_eq!(
+        shown.trim(),
+        format!("{} {target} Umpire-Resolved-By: Ada", tree.trim())
+    );
+}
+
+#[test]
+fn a_reason_excuses_a_loss_and_nothing_that_is_broken() {
+    let repo = stopped_merge(&[CLASH]);
+    let excused = ["review", "--why=Payments must not repeat", "--format=json"];
+    for (text, found) in [
+        ("ATTEMPTS = 5\nATTEMPTS = 1\n", "duplicate retry.py"),
+        ("ATTEMPTS = (1\n", "syntax retry.py"),
+    ] {
+        repo.write(CLASH.path, text);
+        assert_eq!(findings(umpire(&repo, &excused).ends(1, ""))[0], found);
+    }
+    assert!(ledger(&repo).is_empty());
+    repo.write(CLASH.path, CLASH.source.unwrap());
+    umpire(&repo, &["review", "--why= "]).ends(1, "--why");
+    assert_eq!(
+        findings(umpire(&repo, &excused).ends(0, "")),
+        ["lost retry.py target"]
+    );
+    assert_eq!(ledger(&repo)[0]["why"], "Payments must not repeat");
+}
+
+#[test]
+fn a_clean_change_that_is_undone_is_lost() {
+    let repo = stopped_merge(&[
+        EASY,
+        by_target("edited.txt", Some("one\n"), Some("one\ntwo\n")),
+        by_target("deleted.txt", Some("old words\n"), None),
+        by_target("empty.py", None, Some("")),
+        by_target("logo.png", Some("\0a"), Some("\0b")),
+        by_target("same.txt", Some("same\n"), Some("same\n")),
+    ]);
+    repo.git(&["checkout", "base", "--", "."]);
+    repo.git(&["rm", "empty.py"]);
+    repo.write(EASY.path, MERGED);
+    repo.write("same.txt", "same\nand more\n");
+    let lost = ["deleted.txt", "edited.txt", "empty.py", "logo.png"];
+    let mut expected = lost.map(|path| format!("lost {path} target")).to_vec();
+    expected.push("extra same.txt".to_owned());
+    assert_eq!(reviewed(&repo).into_iter().dedup().collect_vec(), expected);
+}
+
+#[test]
+fn what_is_moved_to_another_file_is_not_lost() {
+    let repo = stopped_merge(&[Versions::new(
+        "shop.py",
+        "",
+        "def price(item):\n    return item.cents\n",
+        "def weight(parcel):\n    return parcel.grams\n",
+    )]);
+    repo.write("shop.py", "def price(item):\n    return item.cents\n");
+    repo.write("post.py", "def weight(parcel):\n    return parcel.grams\n");
+    assert_eq!(
+        reviewed(&repo),
+        ["lost shop.py source"],
+        "it is not tracked yet"
+    );
+    repo.git(&["add", "post.py"]);
+    assert_eq!(reviewed(&repo), ["extra post.py"]);
+}
+
+#[test]
+fn a_use_of_what_is_gone_is_refused_until_it_is_mended() {
+    let uses = |name| format!("from shop import {name}\n\nprint({name}(1))\n");
+    let old_use = uses("price");
+    let repo = stopped_merge(&[
+        EASY,
+        by_target(
+            "shop.py",
+            Some("def price(item):\n    return item\n"),
+            Some("def cost(item):\n    return item\n"),
+        ),
+        Versions {
+            path: "cart.py",
+            base: None,
+            target: None,
+            source: Some(&old_use),
+        },
+    ]);
+    repo.write(EASY.path, MERGED);
+    assert!(reviewed(&repo)[0].starts_with("dangling"));
+    repo.write("cart.py", uses("cost"));
+    assert_eq!(reviewed(&repo), ["extra cart.py"]);
+}
+
+#[test]
+fn a_lockfile_may_be_made_again_but_not_taken_from_one_side() {
+    let lockfile = Versions {
+        path: "Cargo.lock",
+        ..CLASH
+    };
+    let repo = stopped_merge(&[lockfile]);
+    assert_eq!(reviewed(&repo), ["markers Cargo.lock"]);
+    repo.write(lockfile.path, lockfile.target.unwrap());
+    assert_eq!(reviewed(&repo), ["lost Cargo.lock source"]);
+    repo.write(lockfile.path, "made = 'again'\n");
+    assert_eq!(reviewed(&repo), [""; 0]);
+}
+
+#[test]
+fn a_commit_a_tree_and_the_index_can_each_be_reviewed() {
+    let repo = conflicted(&[EASY]);
+    repo.git(&["checkout", "source"]);
+    stop(&repo, &["rebase", "target"]);
+    umpire(&repo, &["review", "--staged"]).ends(2, "not staged");
+    repo.git(&["checkout", "target", "--", EASY.path]);
+    repo.write(EASY.path, MERGED);
+    umpire(&repo, &["review", "--staged"]).ends(1, "lost (source)");
+    umpire(&repo, &["review"]).ends(0, "git rebase --continue");
+    let made = repo.commit("resolved");
+    let sides = ["review", "--target=target", "--source=source"];
+    for revision in [made.clone(), format!("{made}^{{tree}}")] {
+        umpire(&repo, &[&sides[..], &["--resolved", &revision]].concat()).ends(0, "passed");
+    }
+    umpire(&repo, &sides).ends(2, "--resolved");
+    umpire(&repo, &[&sides[..], &["--resolved=nothing"]].concat()).ends(2, "no commit or tree");
+}
+
+#[test]
+fn the_gate_and_the_secret_scan_come_first() {
+    let stops = |repo: &Repo, cause| {
+        let shown = umpire(repo, &["review", "--why=Trust me", "--format=json"]);
+        assert!(!shown.ends(1, cause).stdout.contains("marmalade"));
+    };
+    stops(&stopped_merge(&[EASY, GATED]), "path_gated");
+
+    let repo = stopped_merge(&[EASY, by_target(".env", Some("A=1\n"), Some("A=1\n"))]);
+    repo.write(
+        EASY.path,
+        format!("{MERGED}url = 'postgres://app:marmalade@db/app'\n"),
+    );
+    stops(&repo, "sensitive_content");
+    repo.write(EASY.path, MERGED);
+    repo.write(".env", "A=marmalade\n");
+    umpire(&repo, &["review"]).ends(0, "passed");
+    repo.git(&["add", ".env"]);
+    stops(&repo, "path_gated");
+}
