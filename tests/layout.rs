@@ -12,9 +12,6 @@ use syn::buffer::{Cursor, TokenBuffer};
 use syn::visit::{self, Visit};
 use syn::{Attribute, Item, ItemMod, ItemUse, Macro, UseTree, Visibility};
 
-/// Crates whose circles are still to be broken.
-const PENDING: [&str; 1] = ["adjudicator"];
-
 /// A path as written, or a module's path from the crate's root.
 type Names = Vec<String>;
 
@@ -200,10 +197,8 @@ fn no_files_import_each_other_in_a_circle() {
         let name = folder.file_name().display().to_string();
         let roots = ["src/lib.rs", "src/main.rs"].map(|it| folder.path().join(it));
         let root = roots.iter().find(|it| it.exists()).expect("a crate");
-        if !PENDING.contains(&name.as_str()) {
-            let found = Crate::read(root).circles().into_iter();
-            circles.extend(found.map(|import| format!("{name}: {import}")));
-        }
+        let found = Crate::read(root).circles().into_iter();
+        circles.extend(found.map(|import| format!("{name}: {import}")));
     }
     assert!(circles.is_empty(), "\n{}", circles.join("\n"));
 }

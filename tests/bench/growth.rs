@@ -15,6 +15,7 @@ const ROUNDS: usize = 7;
 pub(crate) struct Conflict {
     versions: [String; 3],
     hunks: usize,
+    is_proven: bool,
 }
 
 impl Conflict {
@@ -38,6 +39,20 @@ impl Conflict {
         Conflict {
             versions: [None, Some("coupon"), Some("weight")].map(version),
             hunks,
+            is_proven: true,
+        }
+    }
+
+    /// One hunk, in which the target changes every row's price and the source its stock.
+    fn table(rows: usize) -> Conflict {
+        let version = |(price, stock): (usize, usize)| {
+            let row = |n| format!("    (\"item{n}\", {}, {}),\n", n + price, 2 * n + stock);
+            format!("ROWS = [\n{}]\n", (0..rows).map(row).collect::<String>())
+        };
+        Conflict {
+            versions: [(0, 0), (1, 0), (0, 1)].map(version),
+            hunks: 1,
+            is_proven: false,
         }
     }
 
@@ -51,16 +66,32 @@ pub(crate) async fn run(table: &mut Table) {
     let nats = Nats::with_config("max_payload: 8MB");
     let rig = Rig::new(nats.url(), "").await;
     let _worker = rig.worker(&[]).await;
+    let functions = |sizes: [(usize, usize); 2]| {
+        sizes.map(|(functions, hunks)| Conflict::new(functions, hunks))
+    };
     let cases = [
-        ("A file of 2,000 and of 20,000 lines", [(400, 1), (4000, 1)]),
-        ("20 and 200 hunks in 5,000 lines", [(1000, 20), (1000, 200)]),
+        (
+            "A file of 2,000 and of 20,000 lines",
+            functions([(400, 1), (4000, 1)]),
+            12.0,
+        ),
+        (
+            "20 and 200 hunks in 5,000 lines",
+            functions([(1000, 20), (1000, 200)]),
+            12.0,
+        ),
         (
             "Both: 20 hunks in 500 lines, 200 in 5,000",
-            [(100, 20), (1000, 200)],
+            functions([(100, 20), (1000, 200)]),
+            12.0,
+        ),
+        (
+            "250 and 2,500 rows that both sides edited",
+            [250, 2500].map(Conflict::table),
+            15.0,
         ),
     ];
-    for (case, (what, sizes)) in cases.into_iter().enumerate() {
-        let conflicts = sizes.map(|(functions, hunks)| Conflict::new(functions, hunks));
+    for (case, (what, conflicts, most)) in cases.into_iter().enumerate() {
         let mut times = [Vec::new(), Vec::new()];
         for round in 0..ROUNDS {
             for (size, conflict) in conflicts.iter().enumerate() {
@@ -73,7 +104,12 @@ pub(crate) async fn run(table: &mut Table) {
             "{small:.0} ms and {large:.0} ms, {:.1} times",
             large / small
         );
-        table.check(what, measured, "12 times at most", large <= small * 12.0);
+        table.check(
+            what,
+            measured,
+            &format!("{most} times at most"),
+            large <= small * most,
+        );
     }
 }
 
@@ -83,8 +119,8 @@ async fn milliseconds(rig: &Rig, conflict: &Conflict, id: &str) -> f64 {
     let outcome = rig.judge(&event).await;
     let elapsed = started.elapsed();
     assert_eq!(
-        (cause(&outcome), outcome.hunks.len()),
-        (None, conflict.hunks)
+        (cause(&outcome).is_none(), outcome.hunks.len()),
+        (conflict.is_proven, conflict.hunks)
     );
     elapsed.as_secs_f64() * 1000.0
 }

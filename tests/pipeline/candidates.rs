@@ -134,3 +134,28 @@ fn bytes_outside_the_hunk_and_the_mode_are_kept() {
     );
     assert_ne!(fs::metadata(file).unwrap().permissions().mode() & 0o100, 0);
 }
+
+#[test]
+fn a_branch_stacked_on_a_squashed_one_is_judged_against_the_version_that_both_held() {
+    let version = |limit: u32| format!("def shipping(weight):\n    return weight * {limit}\n");
+    let stacked = |on_source: &[u32]| {
+        let repo = Repo::empty();
+        repo.write("ship.py", "def shipping(weight):\n    pass\n");
+        let base = repo.commit("Start");
+        for (branch, limits) in [("target", &[2][..]), ("source", on_source)] {
+            repo.git(&["checkout", "-B", branch, &base]);
+            for &limit in limits {
+                repo.write("ship.py", format!("import rates\n{}", version(limit)));
+                repo.commit(&format!("Charge {limit} on the {branch}"));
+            }
+        }
+        (judge(&repo), repo)
+    };
+    let (outcome, repo) = stacked(&[2, 3]);
+    let merged = repo.git(&["show", &format!("{}:ship.py", candidate(&outcome))]);
+    assert!(merged.contains("weight * 3") && !merged.contains("weight * 2"));
+    let reason = outcome["hunks"][0]["reason"].as_str().unwrap_or_default();
+    assert!(reason.contains("once held the same"), "{reason}");
+    // With no such version in its history, the source's number is a rival.
+    assert_eq!(stacked(&[3]).0["escalation"]["cause"], "clash");
+}

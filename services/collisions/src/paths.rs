@@ -1,5 +1,5 @@
 //! Paths that git merges without complaint and that cannot live together: names that differ only
-//! in letter case, and migrations that share a number.
+//! in letter case, and migrations or records that share a number.
 
 mod migration;
 #[cfg(test)]
@@ -26,6 +26,8 @@ pub enum Kind {
     LetterCase,
     /// Holds the number, without leading zeros.
     MigrationNumber(String),
+    /// The same for a decision record or a proposal.
+    RecordNumber(String),
 }
 
 /// The trees whose folders [`find`] may list.
@@ -85,6 +87,7 @@ impl fmt::Display for PathCollision {
                 f.write_str("differ only in letter case, so macOS and Windows cannot hold both")
             }
             Kind::MigrationNumber(number) => write!(f, "are both migration number {number}"),
+            Kind::RecordNumber(number) => write!(f, "are both record number {number}"),
         }
     }
 }
@@ -94,7 +97,9 @@ impl Kind {
     fn separates(&self, a: &BStr, b: &BStr) -> bool {
         match self {
             Kind::LetterCase => a != b,
-            Kind::MigrationNumber(_) => migration::title(a) != migration::title(b),
+            Kind::MigrationNumber(_) | Kind::RecordNumber(_) => {
+                migration::title(a) != migration::title(b)
+            }
         }
     }
 }
@@ -126,6 +131,9 @@ fn slots(paths: &[impl AsRef<[u8]>]) -> BTreeMap<Slot<'_>, BTreeSet<&BStr>> {
             take(Kind::LetterCase, name.to_lowercase());
             if let Some(number) = migration::number(folder, name, path) {
                 take(Kind::MigrationNumber(number), Vec::new());
+            }
+            if let Some(number) = migration::record_number(folder, name) {
+                take(Kind::RecordNumber(number), Vec::new());
             }
             start += name.len() + 1;
         }

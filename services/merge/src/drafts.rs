@@ -54,14 +54,9 @@ impl Drafts {
             &target.hunks,
             limits,
         )?)?;
-        // Errors are compared by their number, which means nothing unless all of the file is read.
-        if outlines.target.is_partial()
-            && outlines
-                .each_ref()
-                .into_array()
-                .iter()
-                .any(|it| it.errors() > 0)
-        {
+        // Where the drafts differ in their errors the parents are asked, which takes all of the file.
+        let errors = outlines.each_ref().into_array().map(Outline::errors);
+        if outlines.target.is_partial() && !errors.iter().all_equal() {
             outlines = from(Outline::whole(format, target.text.clone(), limits)?)?;
         }
         let sides = outlines
@@ -154,6 +149,14 @@ impl Draft {
             Ok(None) => parents.only_holder(part.bare_text()),
             found => found.ok().flatten(),
         }
+    }
+
+    /// The first hunk that reaches into the part.
+    pub(crate) fn hunk_in(&self, part: &Part<'_>) -> Option<usize> {
+        let index = self
+            .hunks
+            .partition_point(|hunk| hunk.end <= part.range.start);
+        (self.hunks.get(index)?.start < part.range.end).then_some(index)
     }
 
     /// The hunk that the part's own first line is in.

@@ -20,7 +20,7 @@ const CONTEXT: usize = 3;
 pub struct Examined {
     /// In file order. A hunk may span several of git's conflicts and the lines around them.
     pub hunks: Vec<Hunk>,
-    drafts: Drafts,
+    pub(crate) drafts: Drafts,
 }
 
 /// Judges the hunks that a merge by lines has left in a file.

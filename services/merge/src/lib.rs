@@ -6,6 +6,7 @@
 
 mod diff;
 mod drafts;
+mod earlier;
 mod examine;
 mod hunk;
 mod layout;

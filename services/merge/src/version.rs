@@ -94,7 +94,9 @@ pub(crate) fn higher(texts: Sides<&[u8]>, line: &[u8], genre: Genre) -> Option<S
         .ok()?;
     let lower_line = line.to_ascii_lowercase();
     let is_ceiling = at > 0 && matches!(words.base[at - 1].text, b"<" | b"<=" | b"!=");
-    let is_version = genre == Genre::Manifest
+    // A bare decimal is a quantity, even among dependencies.
+    let is_asked_for = at > 0 && !matches!(words.base[at - 1].text, b"=" | b":");
+    let is_version = genre == Genre::Manifest && is_asked_for
         || lower_line.contains_str("version")
         || words.each_ref().into_array().iter().any(|words| {
             let text = words[at].text;
@@ -115,8 +117,8 @@ pub(crate) fn higher(texts: Sides<&[u8]>, line: &[u8], genre: Genre) -> Option<S
 }
 
 /// Whether the higher of two raised versions needs no judgement: it is the project's own in its
-/// code, or a release that promises to serve whoever asked for the lower.
-pub(crate) fn is_settled(texts: [&[u8]; 2], line: &[u8], genre: Genre, is_code: bool) -> bool {
+/// code, or a release that promises to serve whoever asked for the lower. `texts` has the higher first.
+pub(crate) fn is_settled(texts: [&[u8]; 2], line: &[u8], is_pin: bool, is_code: bool) -> bool {
     let name = line
         .split(|byte| b"=:".contains(byte))
         .next()
@@ -130,8 +132,11 @@ pub(crate) fn is_settled(texts: [&[u8]; 2], line: &[u8], genre: Genre, is_code: 
         let first = numbers.iter().position(|&number| number > 0)?;
         Some((first, numbers[first]))
     });
-    let is_compatible = series[0].is_some() && series[0] == series[1];
-    is_own && is_code || is_compatible && (is_own || genre == Genre::Manifest)
+    // A build that comes before its release promises nothing.
+    let [higher, lower] =
+        texts.map(|text| Version::find(text).is_some_and(|it| it.stage == STAGES.len()));
+    let is_compatible = series[0].is_some() && series[0] == series[1] && (higher || !lower);
+    is_own && is_code || is_compatible && (is_own || is_pin)
 }
 
 /// The whole lines that `range` lies on.

@@ -62,6 +62,11 @@ impl Document {
         self.tree.root_node()
     }
 
+    /// How many words it has read.
+    pub fn words(&self) -> usize {
+        count_words(&self.text, &between(&self.text, &self.folds))
+    }
+
     pub(crate) fn is_folded(&self) -> bool {
         !self.folds.is_empty()
     }
@@ -75,10 +80,7 @@ impl Document {
     ) -> Result<Document, ParseError> {
         (language.profile().admit)(&text)?;
         let read = between(&text, &folds);
-        let count = |range: &tree_sitter::Range| {
-            loose_words(&text[range.start_byte..range.end_byte]).count()
-        };
-        if text.len() > MOST_WORDS && read.iter().map(count).sum::<usize>() > MOST_WORDS {
+        if text.len() > MOST_WORDS && count_words(&text, &read) > MOST_WORDS {
             return Err(ParseError::TooWordy(MOST_WORDS));
         }
         let mut parser = Parser::new();
@@ -114,6 +116,13 @@ impl Document {
             folds,
         })
     }
+}
+
+fn count_words(text: &[u8], ranges: &[tree_sitter::Range]) -> usize {
+    ranges
+        .iter()
+        .map(|range| loose_words(&text[range.start_byte..range.end_byte]).count())
+        .sum()
 }
 
 /// Where `text` ends, if it starts the line `row`.

@@ -9,6 +9,8 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
+use crate::genre::heading;
+use crate::outline::words::terms;
 use crate::profile::Bodies;
 use crate::wildcard::has;
 
@@ -19,49 +21,121 @@ const MOST: usize = 600;
 /// Before a brace, these open a list of names and not a body.
 const LIST_OPENERS: &str = "import export type const let var";
 
+const TYPE_WORDS: &str = "class struct enum union impl trait interface record object extension mod";
+/// In lines.
+const LONGEST_HEAD: usize = 40;
+
 struct Line<'a> {
     start: usize,
     indent: usize,
     text: &'a [u8],
 }
 
-/// Whole lines of `text`, in order, that touch none of the sorted ranges in `kept`.
-pub(crate) fn find(bodies: Bodies, text: &[u8], kept: &[Range<usize>]) -> Vec<Range<usize>> {
-    let lines = lines(text);
+/// Which bodies may be left unread.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Which {
+    Any,
+    Functions,
+}
+
+/// A body, by lines counted from its head.
+struct Body {
+    /// The first line that must be read.
+    unread: usize,
+    last: usize,
+}
+
+/// Whole lines of `text`, in order, in bodies that touch none of the sorted ranges in `kept`.
+pub(crate) fn find(
+    bodies: Bodies,
+    which: Which,
+    text: &[u8],
+    kept: &[Range<usize>],
+) -> Vec<Range<usize>> {
     let mut folds = Vec::new();
-    let (mut at, mut in_fence) = (0, false);
-    while at < lines.len() {
-        let rest = &lines[at..];
-        in_fence ^= is_fence(&rest[0]);
-        let length = match bodies {
-            Bodies::Unknown => break,
-            Bodies::Braces => braced(rest),
-            Bodies::Indented(heads) => indented(rest, heads, text),
-            Bodies::Sections => section(rest).filter(|_| !in_fence),
-        };
-        let fold = length.map(|length| (length, rest[1].start..rest[length].start));
-        let is_apart = |fold: &Range<usize>| {
-            let next = kept.partition_point(|range| range.end < rest[0].start);
-            kept.get(next).is_none_or(|range| range.start > fold.end)
-        };
+    each_body(bodies, which, text, |whole, fold| {
+        let next = kept.get(kept.partition_point(|range| range.end < whole.start));
         let is_whole = |text: &[u8]| match bodies {
             Bodies::Sections => !text.contains_str("<!--") && !text.contains_str("-->"),
             _ => is_closed(text),
         };
-        match fold {
-            Some((length, fold))
-                if fold.len() >= SHORTEST && is_apart(&fold) && is_whole(&text[fold.clone()]) =>
-            {
-                folds.push(fold);
-                at += length;
-            }
-            _ => at += 1,
-        }
-    }
+        let folds_here = fold.len() >= SHORTEST
+            && next.is_none_or(|range| range.start > whole.end)
+            && is_whole(&text[fold.clone()]);
+        folds.extend(folds_here.then_some(fold));
+        folds_here
+    });
     folds.sort_by_key(|fold| Reverse(fold.len()));
     folds.truncate(MOST);
     folds.sort_by_key(|fold| fold.start);
     folds
+}
+
+/// What lies under the head of each outermost function, in order.
+pub(crate) fn functions(bodies: Bodies, text: &[u8]) -> Vec<Range<usize>> {
+    let mut found: Vec<Range<usize>> = Vec::new();
+    each_body(bodies, Which::Functions, text, |whole, fold| {
+        if found.last().is_none_or(|last| last.end <= fold.start) {
+            found.push(fold.start..whole.end);
+        }
+        true
+    });
+    found
+}
+
+/// Gives `take` each body with its head, and the lines of it that could go unread. Those that it
+/// takes are not searched further.
+fn each_body(
+    bodies: Bodies,
+    which: Which,
+    text: &[u8],
+    mut take: impl FnMut(Range<usize>, Range<usize>) -> bool,
+) {
+    let lines = lines(text);
+    let (mut at, mut in_fence) = (0, false);
+    while at < lines.len() {
+        let rest = &lines[at..];
+        in_fence ^= is_fence(&rest[0]);
+        let is_wanted = || which == Which::Any || is_function(&lines[..=at]);
+        let body = match bodies {
+            Bodies::Braces if rest[0].text.ends_with(b"{") && is_wanted() => braced(rest),
+            Bodies::Indented(heads) if rest[0].text.ends_with(b":") && is_wanted() => {
+                indented(rest, heads, text)
+            }
+            Bodies::Sections if !in_fence && which == Which::Any => section(rest),
+            _ => None,
+        };
+        at += body
+            .filter(|body| {
+                let last = &rest[body.last];
+                take(
+                    rest[0].start..last.start + last.indent + last.text.len(),
+                    rest[1].start..rest[body.unread].start,
+                )
+            })
+            .map_or(1, |body| body.unread);
+    }
+}
+
+/// The line on which the head that ends `lines` starts.
+fn head<'l, 'a>(lines: &'l [Line<'a>]) -> Option<&'l Line<'a>> {
+    let indent = lines.last()?.indent;
+    let goes_on =
+        |line: &Line| line.indent > indent || matches!(line.text, b"{" | b"where" | [b')', ..]);
+    lines
+        .iter()
+        .rev()
+        .take(LONGEST_HEAD)
+        .find(|line| !goes_on(line))
+}
+
+/// Whether the head that ends `lines` has parameters, and is not a type's.
+fn is_function(lines: &[Line<'_>]) -> bool {
+    head(lines).is_some_and(|head| {
+        let text = head.text.strip_prefix(b"pub(").unwrap_or(head.text);
+        let name = text.split_once_str("(").map(|(name, _)| name);
+        name.is_some_and(|name| !terms(name).any(|word| has(TYPE_WORDS, &word.to_str_lossy())))
+    })
 }
 
 /// Those that are not blank.
@@ -78,9 +152,9 @@ fn lines(text: &[u8]) -> Vec<Line<'_>> {
     all.filter(|line| !line.text.is_empty()).collect()
 }
 
-// Each of these takes the lines from a head on, and gives the first one after it that must be read.
+// Each of these takes the lines from a head on.
 
-fn braced(lines: &[Line<'_>]) -> Option<usize> {
+fn braced(lines: &[Line<'_>]) -> Option<Body> {
     let head = lines[0].text.strip_suffix(b"{")?.trim_ascii_end();
     let is_opener = |word: &[u8]| has(LIST_OPENERS, &word.to_str_lossy());
     if head.ends_with(b"::")
@@ -94,11 +168,14 @@ fn braced(lines: &[Line<'_>]) -> Option<usize> {
         line.indent > lines[0].indent || line.text.starts_with(b"#") || line.text.ends_with(b":")
     };
     let end = 1 + lines[1..].iter().position(|line| !is_inside(line))?;
-    lines[end].text.starts_with(b"}").then_some(end)
+    lines[end].text.starts_with(b"}").then_some(Body {
+        unread: end,
+        last: end,
+    })
 }
 
 /// The last statement is read, since nothing else shows where the body ends.
-fn indented(lines: &[Line<'_>], heads: &str, text: &[u8]) -> Option<usize> {
+fn indented(lines: &[Line<'_>], heads: &str, text: &[u8]) -> Option<Body> {
     let first = |line: &Line| {
         let word = line
             .text
@@ -106,7 +183,7 @@ fn indented(lines: &[Line<'_>], heads: &str, text: &[u8]) -> Option<usize> {
             .take_while(|byte| byte.is_ascii_alphabetic());
         String::from_iter(word.map(|&byte| char::from(byte)))
     };
-    if !lines[0].text.ends_with(b":") || !has(heads, &first(&lines[0])) {
+    if !has(heads, &first(&lines[0])) && !lines[0].text.starts_with(b")") {
         return None;
     }
     let body = lines[1..]
@@ -119,31 +196,38 @@ fn indented(lines: &[Line<'_>], heads: &str, text: &[u8]) -> Option<usize> {
             && !has("else elif except finally", &word)
             && !lines[at - 1].text.ends_with(b"\\")
     };
-    let starts = (2..=body.count()).rev().filter(is_statement);
-    starts
-        .take(2)
-        .find(|&at| is_closed(&text[lines[1].start..lines[at].start]))
+    let last = body.count();
+    let mut starts = (2..=last).rev().filter(is_statement).take(2);
+    let unread = starts.find(|&at| is_closed(&text[lines[1].start..lines[at].start]))?;
+    Some(Body { unread, last })
 }
 
 /// The last paragraph or item is read, for the same reason.
-fn section(lines: &[Line<'_>]) -> Option<usize> {
-    let is_heading = |line: &Line| line.indent == 0 && line.text.starts_with(b"#");
+fn section(lines: &[Line<'_>]) -> Option<Body> {
+    let is_heading = |line: &Line| line.indent == 0 && heading(line.text, b"").is_some();
     if !is_heading(&lines[0]) {
         return None;
     }
-    let (mut last, mut in_fence) = (None, false);
+    let rank = |line: &Line| line.text.iter().take_while(|&&byte| byte == b'#').count();
+    let (mut unread, mut last, mut is_own, mut in_fence) = (None, 0, true, false);
     for (at, line) in lines.iter().enumerate().skip(1) {
+        in_fence ^= is_fence(line);
+        if !in_fence && is_heading(line) && rank(line) <= rank(&lines[0]) {
+            break;
+        }
         let is_underline = line.text.iter().all(|byte| b"=-".contains(byte));
         let starts_block =
             matches!(line.text, [b'-' | b'*', b' ', ..]) || line.text[0].is_ascii_alphabetic();
-        in_fence ^= is_fence(line);
-        if !in_fence && (is_heading(line) || is_underline) {
-            break;
-        } else if !in_fence && line.indent == 0 && starts_block {
-            last = Some(at);
+        is_own &= in_fence || !is_heading(line) && !is_underline;
+        if is_own && !in_fence && line.indent == 0 && starts_block {
+            unread = Some(at);
         }
+        last = at;
     }
-    last
+    Some(Body {
+        unread: unread?,
+        last,
+    })
 }
 
 fn is_fence(line: &Line<'_>) -> bool {

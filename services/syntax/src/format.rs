@@ -1,14 +1,16 @@
 //! What a file is, by its name and by what it holds.
 
+use std::ops::Range;
 use std::path::Path;
 
 use bstr::ByteSlice;
 
+use crate::folds;
 use crate::genre::Genre;
 use crate::language::{self, profiles};
 use crate::languages::Language;
 use crate::outline::words::words;
-use crate::profile::{Blocks, Profile, Reader, Table, Trait};
+use crate::profile::{Blocks, Bond, Effect, Meaning, Profile, Reader, Table, Trait};
 use crate::wildcard;
 
 /// How one file is read.
@@ -19,6 +21,10 @@ pub struct Format {
     pub(crate) meanings: u64,
     /// Whether any of those depends on the keys around a part.
     pub(crate) is_scoped: bool,
+    /// A bit for each meaning that reads the comments and attributes before a part.
+    pub(crate) with_lead: u64,
+    /// A bit for each meaning that ties this file to others. They are left out until asked for.
+    links: u64,
     language: Option<Language>,
     genre: Genre,
     is_markup: bool,
@@ -43,9 +49,12 @@ impl Format {
         let table = language::table(index);
         let holds = |files: &str| files.is_empty() || wildcard::any(files, &lower);
         let meanings = table.select(|meaning| holds(meaning.files));
+        let links = meanings & table.select(Meaning::is_link);
         Format {
             table,
-            meanings,
+            meanings: meanings & !links,
+            with_lead: table.select(|meaning| meaning.has_lead),
+            links,
             is_scoped: meanings & table.select(|meaning| meaning.under.is_some()) != 0,
             language: Language::all().nth(index),
             genre: match Genre::of(path) {
@@ -54,6 +63,31 @@ impl Format {
             },
             is_markup: text.starts_with(b"<"),
         }
+    }
+
+    /// The same, with parts that show their `bond`s. Nothing if no part here can have one.
+    pub fn showing(self, bonds: &[Bond]) -> Option<Format> {
+        let gives =
+            |effect: &Effect| matches!(effect, Effect::Has(bond, ..) if bonds.contains(bond));
+        let wanted = self.links
+            & self
+                .table
+                .select(|meaning| meaning.effects.iter().any(gives));
+        (wanted != 0).then_some(Format {
+            meanings: self.meanings | wanted,
+            ..self
+        })
+    }
+
+    /// Whether the format's own parser refuses `text`.
+    pub fn refuses(&self, text: &[u8]) -> bool {
+        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+        self.table.profile.loads.is_some_and(|loads| !loads(text))
+    }
+
+    /// Whether it has no grammar, and its profile says what each line is.
+    pub(crate) fn is_listed(&self) -> bool {
+        matches!(self.table.profile.reader, Reader::Lines(blocks) if !matches!(blocks, Blocks::Guessed))
     }
 
     /// Nothing if it has no grammar.
@@ -73,6 +107,23 @@ impl Format {
     pub fn is_guessed(&self) -> bool {
         matches!(self.table.profile.reader, Reader::Lines(Blocks::Guessed))
             && self.genre == Genre::Other
+    }
+
+    /// The insides of the outermost functions in `text`, in order, as far as its layout shows them.
+    pub fn functions(&self, text: &[u8]) -> Vec<Range<usize>> {
+        folds::functions(self.table.profile.bodies, text)
+    }
+
+    /// Whether `text`, from inside a function, may give the type around it a member.
+    pub fn may_define_members(&self, text: &[u8]) -> bool {
+        let assigns = |line: &[u8]| {
+            let mut words = words(line).map(|word| word.text);
+            matches!(
+                [words.next(), words.nth(2)],
+                [Some(b"self" | b"this"), Some(b"=" | b":")]
+            )
+        };
+        self.has(Trait::AssignedMembers) && text.lines().any(assigns)
     }
 
     /// Whether `line` starts with a comment. In an unknown format, any common mark counts.
@@ -97,9 +148,9 @@ impl Format {
             Some(("code fence", fences.count() as isize % 2))
         } else if let Some([open, close]) = self.table.profile.words.directives {
             Some(("conditional", count(open) - count(close)))
-        } else if self.language.is_some() {
+        } else if self.language.is_some() && !self.has(Trait::LooseTags) {
             None
-        } else if self.is_markup {
+        } else if self.is_markup || self.has(Trait::LooseTags) {
             let empty = count("/>") + count("<!") + count("<?");
             Some(("tag", count("<") - 2 * count("</") - empty))
         } else {

@@ -29,6 +29,10 @@ impl Language {
         self.has(Trait::Code)
     }
 
+    pub fn has_symbols(self) -> bool {
+        self.profile().names.is_some()
+    }
+
     pub fn has(self, wanted: Trait) -> bool {
         self.profile().has(wanted)
     }

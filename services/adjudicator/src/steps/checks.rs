@@ -46,16 +46,11 @@ pub(crate) fn findings(view: &dyn View, limits: &Limits) -> Result<Vec<Finding>,
     let trees = Checked::for_review(view)?;
     let claimed = claimed::check(&trees, view.policy().claims.as_ref())?;
     let claimed = claimed.map(|found| (FindingKind::Duplicate, found));
-    let named = whole_tree::check(&trees, limits.syntax())?.map(|found| {
-        let is_twice = found.detail.starts_with("both sides");
-        (
-            if is_twice {
-                FindingKind::Duplicate
-            } else {
-                FindingKind::Dangling
-            },
-            found,
-        )
+    let touched: BTreeSet<_> = view.conflicts().paths().chain(view.departures()).collect();
+    let named = whole_tree::findings(&trees, limits.syntax(), |path| touched.contains(path))?;
+    let named = named.into_iter().map(|(sort, found)| match sort {
+        whole_tree::Sort::Duplicate => (FindingKind::Duplicate, found),
+        whole_tree::Sort::Dangling => (FindingKind::Dangling, found),
     });
     let finding = |(kind, found): (_, trees::Finding)| {
         let path = found.paths.last().cloned().unwrap_or_default();

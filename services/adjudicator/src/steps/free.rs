@@ -7,7 +7,7 @@ use itertools::Itertools;
 use umpire_contracts::DecidedBy;
 
 use super::hunks::{self, Conflicted};
-use super::precedents;
+use super::{precedents, stacked};
 use crate::docket::{Decided, Docket, File, Obstacle};
 use crate::parallel;
 use crate::settings::{Confirm, Settings};
@@ -64,7 +64,7 @@ pub(crate) fn compose(
             let review = review.map_err(|error| Stop::from(error).about(path))?;
             review.findings.into_iter().next().map(|found| found.detail)
         } else if file.hunks.len() > 1 {
-            joint_veto(file, &examine(&hunks::file(view, path)?, settings)?)
+            joint_veto(file, &examine(&hunks::file(view, path)?, view, settings)?)
         } else {
             // A lone hunk's options were each tried in the whole file already.
             None
@@ -75,7 +75,7 @@ pub(crate) fn compose(
 }
 
 fn in_file(file: &ConflictedFile, view: &dyn View, settings: &Settings) -> Result<File, Stop> {
-    let examined = examine(file, settings)?;
+    let examined = examine(file, view, settings)?;
     for hunk in &examined.hunks {
         for side in hunk.sides.each_ref().into_array() {
             Stop::unless_fit_to_show(&file.path, &[&hunk.before[..], side, &hunk.after].concat())?;
@@ -101,8 +101,18 @@ fn joint_veto(file: &File, examined: &Examined) -> Option<String> {
     Some(examined.compose(&file.choices()?).err()?.to_string())
 }
 
-fn examine(file: &ConflictedFile, settings: &Settings) -> Result<Examined, Stop> {
-    let examined = umpire_merge::examine(file, settings.limits.syntax());
+fn examine(file: &ConflictedFile, view: &dyn View, settings: &Settings) -> Result<Examined, Stop> {
+    let limits = settings.limits.syntax();
+    let examined = umpire_merge::examine(file, limits).and_then(|examined| {
+        let is_open = examined.hunks.iter().any(|hunk| hunk.ruling.is_none());
+        match is_open
+            .then(|| stacked::shared_version(view, file))
+            .flatten()
+        {
+            Some(shared) => examined.since(&file.path, &shared, limits),
+            None => Ok(examined),
+        }
+    });
     examined.map_err(|error| Stop::from(error).about(&file.path))
 }
 

@@ -14,3 +14,4 @@ mod lineage;
 pub(crate) mod model;
 pub(crate) mod precedents;
 pub(crate) mod propose;
+mod stacked;

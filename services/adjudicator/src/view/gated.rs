@@ -63,6 +63,11 @@ pub(crate) trait View: Send + Sync {
         false
     }
 
+    /// The file as the source's newest commit left it that left it as one of the target's did.
+    fn shared_version(&self, _path: &BStr) -> Option<Vec<u8>> {
+        None
+    }
+
     /// The same merge, with these edits to [`Version::Merged`].
     fn edited(&self, edits: Vec<Edit>) -> Result<Box<dyn View>, Stop>;
 

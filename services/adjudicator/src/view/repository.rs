@@ -295,6 +295,18 @@ impl View for RepositoryView {
         commits.iter().any(|(commit, _)| holds(commit)) && !holds(&merge.commits.base)
     }
 
+    fn shared_version(&self, path: &BStr) -> Option<Vec<u8>> {
+        let merge = &self.merge;
+        let blob = |commit: &ObjectId| Some(merge.scratch.entry(commit, path).ok()??.id);
+        let held = |side| merge.last_commits(side, path, MOST_VERSIONS).into_iter();
+        let targets: Vec<_> = held(Side::Target)
+            .filter_map(|(commit, _)| blob(&commit))
+            .collect();
+        let (shared, _) = held(Side::Source)
+            .find(|(commit, _)| blob(commit).is_some_and(|id| targets.contains(&id)))?;
+        merge.read(&shared, path).ok()?
+    }
+
     fn edited(&self, edits: Vec<Edit>) -> Result<Box<dyn View>, Stop> {
         pass_gate(&self.merge.gate, edits.iter().map(|edit| &edit.path))?;
         self.replaced(&self.merge.scratch.edited(&self.merged, &edits)?)

@@ -1,43 +1,60 @@
 //! Within one file: a name that one side uses, and whose variable, parameter, import or
 //! definition the other took away.
 
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
+
 use bstr::ByteSlice;
 use itertools::Itertools;
+use once_cell::unsync::OnceCell;
 use umpire_collisions::names::{File, Link, Use};
 use umpire_contracts::Side;
-use umpire_syntax::Trait;
 use umpire_syntax::symbols::{Definition, Imported, Kind, Owner};
+use umpire_syntax::{Format, Trait};
 
 use super::changed::Changed;
-use super::uses::successors;
-use super::{Checked, finding};
+use super::clues::Run;
+use super::lookups::{is_unread, successors};
+use super::search::{Checked, finding};
 use crate::trees::{TreeError, Version};
+
+/// Bytes of the merged file, and names in them.
+type Suspects<'f> = (Range<usize>, HashSet<&'f [u8]>);
 
 pub(super) fn lost(file: &Changed<'_>, files: &[Changed<'_>], user: Side) -> Checked {
     let mover = user.other();
-    if file.family().is_none() {
-        return Ok(None);
-    }
-    let (Some(using), Some(moving)) = (file.edit(user)?, file.edit(mover)?) else {
+    let suspects = suspects(file, user)?;
+    let ranges = suspects
+        .iter()
+        .map(|(range, _)| range.clone())
+        .collect_vec();
+    let Some(merged) = (!ranges.is_empty())
+        .then(|| file.around(&ranges))
+        .transpose()?
+        .flatten()
+    else {
         return Ok(None);
     };
-    let suspects = using.used.intersection(&moving.dropped).collect_vec();
-    if suspects.is_empty() {
-        return Ok(None);
-    }
-    let Some(merged) = file.parsed(Version::Merged)? else {
-        return Ok(None);
-    };
+    let parent = OnceCell::new();
     let is_suspect = |used: &Use<'_>| {
         let name = used.reference.name.trim_start_matches('@').as_bytes();
+        let next =
+            suspects.get(suspects.partition_point(|(range, _)| range.end <= used.reference.offset));
         used.reference.owner == Owner::Nothing
-            && using.used.contains(name)
-            && moving.dropped.contains(name)
+            && next.is_some_and(|(range, names)| {
+                range.start <= used.reference.offset && names.contains(name)
+            })
             && !binding(*used).is_some_and(|found| found.is_local || !shadows(found))
     };
     let uses = merged.uses().filter(is_suspect);
     for used in uses.unique_by(|used| (&used.reference.name, used.reference.within)) {
-        let Some(was) = former_binding(used, file, user)? else {
+        let parent = parent.get_or_try_init(|| -> Result<_, TreeError> {
+            Ok(merged.revised(&merged.path, file.text(user.into())?.unwrap_or_default())?)
+        })?;
+        let Some(was) = parent
+            .as_ref()
+            .and_then(|parent| former_binding(used, parent))
+        else {
             continue;
         };
         if is_unread(used) || is_explained(used, was, file, files, mover)? {
@@ -55,21 +72,69 @@ pub(super) fn lost(file: &Changed<'_>, files: &[Changed<'_>], user: Side) -> Che
     Ok(None)
 }
 
+/// Each run of `user`'s new lines that has names which the other side dropped, in the same
+/// function or outside of any.
+fn suspects<'f>(file: &'f Changed<'_>, user: Side) -> Result<Vec<Suspects<'f>>, TreeError> {
+    let mover = user.other();
+    if file.family().is_none() {
+        return Ok(Vec::new());
+    }
+    let edits = file.edit(user)?.zip(file.edit(mover)?);
+    let (Some((using, moving)), Some(before), Some(text)) =
+        (edits, file.text(user.into())?, file.text(Version::Merged)?)
+    else {
+        return Ok(Vec::new());
+    };
+    let functions = Format::of(file.shown_path(), text).functions(text);
+    // A function's head, and whatever else stands before it, counts with its body.
+    let units = |run: &Run| {
+        let unit = |at: usize| functions.partition_point(|function| function.end < at);
+        unit(run.after.start)..=unit(run.after.end)
+    };
+    // By the unit that each was dropped in, or by none if it was dropped for the whole file.
+    let mut dropped = HashSet::new();
+    for run in &moving.runs {
+        let names = run
+            .dropped(before, text)
+            .filter(|name| using.used.contains(*name));
+        let places = units(run).map(|unit| (!run.is_outer).then_some(unit));
+        dropped.extend(names.cartesian_product(places));
+    }
+    let suspects = using.runs.iter().map(|run| {
+        let is_suspect = |name: &&[u8]| {
+            units(run)
+                .map(Some)
+                .chain([None])
+                .any(|unit| dropped.contains(&(*name, unit)))
+        };
+        (
+            run.after.clone(),
+            run.used(text).filter(is_suspect).collect::<HashSet<_>>(),
+        )
+    });
+    Ok(suspects.filter(|(_, names)| !names.is_empty()).collect())
+}
+
 /// Where an import that nothing uses is an error, each side may have removed half of the uses.
 pub(super) fn unused_import(file: &Changed<'_>) -> Checked {
     if !file.has(Trait::RefusesUnusedImports) {
         return Ok(None);
     }
-    let edits = file.edit(Side::Target)?.zip(file.edit(Side::Source)?);
-    let (Some((target, source)), Some(text)) = (edits, file.text(Version::Merged)?) else {
+    let Some(text) = file.text(Version::Merged)? else {
         return Ok(None);
     };
-    for name in target.dropped.intersection(&source.dropped).sorted() {
+    let dropped = |side: Side| -> Result<BTreeSet<&[u8]>, TreeError> {
+        let before = file.text(side.other().into())?.unwrap_or_default();
+        let runs = file.edit(side)?.into_iter().flat_map(|edit| &edit.runs);
+        Ok(runs.flat_map(|run| run.dropped(before, text)).collect())
+    };
+    for name in dropped(Side::Target)?.intersection(&dropped(Side::Source)?) {
+        let name = name.as_bstr();
         if !text.contains_str(format!("{name}\"")) || text.contains_str(format!("{name}.")) {
             continue;
         }
         let name = name.to_str_lossy();
-        let merged = file.parsed(Version::Merged)?;
+        let merged = file.definitions(Version::Merged)?;
         let mut named = merged.into_iter().flat_map(|merged| merged.defining(&name));
         if named.any(|found| found.definition.kind == Kind::Import) {
             let path = file.shown_path();
@@ -97,7 +162,7 @@ fn bare<'f>(file: &'f File, name: &'f str) -> impl Iterator<Item = Use<'f>> {
     file.uses().filter(is_bare)
 }
 
-pub(super) fn line_of(used: Use<'_>) -> &[u8] {
+fn line_of(used: Use<'_>) -> &[u8] {
     let (before, after) = used.file.text().split_at(used.reference.offset);
     let start = before.rfind_byte(b'\n').map_or(0, |at| at + 1);
     let end = before.len() + after.find_byte(b'\n').unwrap_or(after.len());
@@ -120,42 +185,24 @@ fn counterparts<'f>(used: Use<'f>, parent: &'f File) -> Vec<Use<'f>> {
 }
 
 /// What the name meant to the side that wrote it, if the merge has lost that.
-fn former_binding<'f>(
-    used: Use<'f>,
-    file: &'f Changed<'_>,
-    user: Side,
-) -> Result<Option<&'f Definition>, TreeError> {
-    let Some(parent) = file.parsed(user.into())? else {
-        return Ok(None);
-    };
+fn former_binding<'f>(used: Use<'f>, parent: &'f File) -> Option<&'f Definition> {
     let bindings: Option<Vec<_>> = counterparts(used, parent)
         .into_iter()
         .map(binding)
         .collect();
     let bindings = bindings.unwrap_or_default();
     let Some(now) = binding(used) else {
-        return Ok(bindings.first().copied());
+        return bindings.first().copied();
     };
     // The use would still compile, and quietly read the field that its variable used to hide.
     let was_hidden = parent
         .defining(&now.name)
         .any(|old| old.definition.container == now.container);
     let were_local = bindings.iter().all(|found| found.is_local);
-    Ok(bindings
+    bindings
         .first()
         .copied()
-        .filter(|_| was_hidden && were_local))
-}
-
-pub(super) fn is_unread(used: Use<'_>) -> bool {
-    let symbols = &used.file.symbols;
-    let at = used.reference.offset;
-    let around = used
-        .reference
-        .within
-        .map(|index| symbols.definitions[index].range.clone());
-    let around = around.unwrap_or(at..at + 1);
-    (symbols.unread.iter()).any(|unread| unread.start < around.end && around.start <= unread.end)
+        .filter(|_| was_hidden && were_local)
 }
 
 /// Whether the name now comes from somewhere that this file does not show.
@@ -168,7 +215,7 @@ fn is_explained(
 ) -> Result<bool, TreeError> {
     let (Some(moved), Some(before)) = (
         file.parsed(mover.into())?,
-        file.parsed(mover.other().into())?,
+        file.definitions(mover.other().into())?,
     ) else {
         return Ok(true);
     };

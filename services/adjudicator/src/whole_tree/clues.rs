@@ -2,9 +2,11 @@
 //! suspect too much, but should miss little.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use bstr::{BString, ByteSlice};
 use imara_diff::{Algorithm, Diff, InternedInput};
+use umpire_syntax::Format;
 use umpire_syntax::outline::words::{self, Class, Word};
 
 const DEFINERS: [&str; 18] = [
@@ -42,9 +44,8 @@ pub(super) type Names = HashSet<BString>;
 pub(super) struct Edit {
     /// Every name on an added line.
     pub used: Names,
-    /// The names that some run of changed lines had and has no more.
-    pub dropped: Names,
-    /// The names that an added line seems to define.
+    pub runs: Vec<Run>,
+    /// The names that an added line outside a function seems to define.
     pub defined: Names,
     /// The names whose definition seems to be gone, or to have another header.
     pub disturbed: Names,
@@ -52,56 +53,135 @@ pub(super) struct Edit {
     pub numbers: Names,
 }
 
+/// Changed lines, by their bytes in the two texts.
+pub(super) struct Run {
+    pub before: Range<usize>,
+    pub after: Range<usize>,
+    /// Whether any of the old ones was outside every function.
+    pub is_outer: bool,
+}
+
+/// A text's lines, with those inside a block comment blank.
+struct Lines<'a> {
+    all: Vec<&'a [u8]>,
+    starts: Vec<usize>,
+    functions: Vec<Range<usize>>,
+}
+
 impl Edit {
     /// Every definition in a file that `is_moved` has left its place.
-    pub(super) fn between(before: &[u8], after: &[u8], is_moved: bool) -> Edit {
+    pub(super) fn between(format: &Format, before: &[u8], after: &[u8], is_moved: bool) -> Edit {
         let mut edit = Edit::default();
-        if before.contains(&0) || after.contains(&0) {
-            return edit;
-        }
-        let input = InternedInput::new(before, after);
-        let lines = |tokens: &[_]| -> Vec<&[u8]> {
-            tokens.iter().map(|&token| input.interner[token]).collect()
-        };
-        let (old, new) = (lines(&input.before), lines(&input.after));
+        let (old, new) = (Lines::of(format, before), Lines::of(format, after));
         let mut balance: HashMap<&[u8], isize> = HashMap::new();
-        for hunk in Diff::compute(Algorithm::Myers, &input).hunks() {
-            let start = hunk.before.start as usize;
-            let removed = &old[start..hunk.before.end as usize];
-            let added = &new[hunk.after.start as usize..hunk.after.end as usize];
-            let kept: HashSet<&[u8]> = added.iter().flat_map(|line| names(line)).collect();
-            let lost = removed.iter().flat_map(|line| names(line));
-            note(&mut edit.dropped, lost.filter(|name| !kept.contains(name)));
-            note(&mut edit.used, kept);
-            for line in removed {
+        for hunk in Diff::compute(Algorithm::Myers, &InternedInput::new(before, after)).hunks() {
+            let [removed, added] =
+                [hunk.before, hunk.after].map(|it| it.start as usize..it.end as usize);
+            edit.runs.push(Run {
+                before: old.bytes(&removed),
+                after: new.bytes(&added),
+                is_outer: old.outer(format, removed.clone()).next().is_some(),
+            });
+            note(
+                &mut edit.used,
+                new.all[added.clone()].iter().flat_map(|line| names(line)),
+            );
+            note(
+                &mut edit.numbers,
+                new.all[added.clone()]
+                    .iter()
+                    .filter_map(|line| assigned_number(line)),
+            );
+            for line in old.outer(format, removed.clone()) {
                 for name in defined(line) {
                     *balance.entry(name).or_default() += 1;
                     note(&mut edit.disturbed, opens_a_shape(line).then_some(name));
                 }
             }
-            for line in added {
-                note(&mut edit.numbers, assigned_number(line));
-                for name in defined(line) {
-                    *balance.entry(name).or_default() -= 1;
-                    note(&mut edit.defined, [name]);
-                }
+            for name in new.outer(format, added.clone()).flat_map(defined) {
+                *balance.entry(name).or_default() -= 1;
+                note(&mut edit.defined, [name]);
             }
-            for changed in [removed, added] {
-                let header = header_of(changed, &old[..start]);
+            for changed in [&old.all[removed.clone()], &new.all[added]] {
+                let header = header_of(changed, &old.all[..removed.start])
+                    .filter(|_| !old.is_in_function(removed.start));
                 note(&mut edit.disturbed, header.into_iter().flat_map(defined));
             }
         }
         let fewer = balance.into_iter().filter(|(_, surplus)| *surplus > 0);
         note(&mut edit.disturbed, fewer.map(|(name, _)| name));
         let constructors = [&b"__init__"[..], b"constructor"];
-        let classes_too = constructors
-            .iter()
-            .any(|name| edit.disturbed.contains(*name));
-        let shaken = old
-            .iter()
-            .filter(|line| is_moved || (classes_too && line.contains_str("class ")));
-        note(&mut edit.disturbed, shaken.flat_map(|line| defined(line)));
+        if is_moved
+            || constructors
+                .iter()
+                .any(|name| edit.disturbed.contains(*name))
+        {
+            let shaken = old
+                .outer(format, 0..old.all.len())
+                .filter(|line| is_moved || line.contains_str("class "));
+            note(&mut edit.disturbed, shaken.flat_map(defined));
+        }
         edit
+    }
+}
+
+impl Run {
+    /// The names on its new lines.
+    pub(super) fn used<'a>(&self, after: &'a [u8]) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        after[self.after.clone()].lines().flat_map(names)
+    }
+
+    /// The names that it had and has no more.
+    pub(super) fn dropped<'a>(
+        &self,
+        before: &'a [u8],
+        after: &'a [u8],
+    ) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        let kept: HashSet<&[u8]> = self.used(after).collect();
+        before[self.before.clone()]
+            .lines()
+            .flat_map(names)
+            .filter(move |name| !kept.contains(name))
+    }
+}
+
+impl<'a> Lines<'a> {
+    fn of(format: &Format, text: &'a [u8]) -> Lines<'a> {
+        let mut lines = Lines {
+            all: Vec::new(),
+            starts: vec![0],
+            functions: format.functions(text),
+        };
+        let mut in_comment = false;
+        for line in text.lines_with_terminator() {
+            // A star goes on with a comment, but starts a line of code just as well.
+            let start = line.trim_ascii_start();
+            in_comment = start.starts_with(b"/*") && !line.contains_str("*/")
+                || in_comment && start.starts_with(b"*");
+            lines
+                .starts
+                .push(lines.starts[lines.all.len()] + line.len());
+            lines.all.push(if in_comment { b"\n" } else { line });
+        }
+        lines
+    }
+
+    fn bytes(&self, run: &Range<usize>) -> Range<usize> {
+        self.starts[run.start]..self.starts[run.end]
+    }
+
+    fn is_in_function(&self, line: usize) -> bool {
+        let at = self.starts[line];
+        let next = self
+            .functions
+            .get(self.functions.partition_point(|it| it.end <= at));
+        next.is_some_and(|it| it.start <= at)
+    }
+
+    /// Those of `run` that could define something for another function to use.
+    fn outer(&self, format: &Format, run: Range<usize>) -> impl Iterator<Item = &'a [u8]> {
+        run.filter(|&at| !self.is_in_function(at) || format.may_define_members(self.all[at]))
+            .map(|at| self.all[at])
     }
 }
 
@@ -115,7 +195,7 @@ fn note<'a>(set: &mut Names, names: impl IntoIterator<Item = &'a [u8]>) {
 
 fn is_comment(line: &[u8]) -> bool {
     let line = line.trim_ascii_start();
-    ["//", "/*", "* ", "# "]
+    ["//", "/*", "# "]
         .iter()
         .any(|mark| line.starts_with_str(mark))
 }

@@ -1,4 +1,4 @@
-//! A name or an identifying number that each side added, too far apart for git to notice.
+//! A name that each side defined, in two files of one package or two blocks of one type.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -6,85 +6,15 @@ use bstr::{BString, ByteSlice};
 use itertools::Itertools;
 use umpire_collisions::names::{Defined, folder};
 use umpire_contracts::Side;
-use umpire_syntax::outline::{Genre, Outline, Part, Role};
+
 use umpire_syntax::symbols::Kind;
-use umpire_syntax::{Format, Sharing, Trait};
+use umpire_syntax::{Sharing, Trait};
 
 use super::changed::Changed;
-use super::{Checked, finding, first};
+use super::lookups::is_always_built;
+use super::search::{Checked, finding, first};
 use crate::trees::{TreeError, Version};
 
-/// How often each name or number stands in one list of siblings, by the keys around the list.
-type Counts = BTreeMap<(Vec<String>, String), usize>;
-
-pub(super) fn among_siblings(file: &Changed<'_>) -> Checked {
-    let path = file.shown_path();
-    let is_prose = matches!(
-        Genre::of(path),
-        Genre::Prose | Genre::Changelog | Genre::People
-    );
-    if is_prose {
-        return Ok(None);
-    }
-    let (Some(target), Some(source)) = (file.edit(Side::Target)?, file.edit(Side::Source)?) else {
-        return Ok(None);
-    };
-    let names = target.defined.intersection(&source.defined);
-    let clues = names
-        .chain(target.numbers.intersection(&source.numbers))
-        .collect_vec();
-    let Some(text) = file.text(Version::Merged)?.filter(|_| !clues.is_empty()) else {
-        return Ok(None);
-    };
-    let merged = Outline::new(path, text.to_vec(), file.limits)?;
-    let mut repeats = counts(&merged, &clues);
-    for side in Side::BOTH {
-        if let Some(text) = file.text(side.into())?.filter(|_| !repeats.is_empty()) {
-            // Whatever made the repeats legal in a parent, such as overloading, may cover one more.
-            let inherited = counts(&merged.revised(text.to_vec())?, &clues);
-            repeats.retain(|(_, name), _| !inherited.keys().any(|(_, known)| known == name));
-        }
-    }
-    let detail = |(_, name)| format!("both sides add {name} to {path}, so it would appear twice");
-    Ok((repeats.into_keys().next()).map(|key| finding(detail(key), &[file])))
-}
-
-fn counts(outline: &Outline, clues: &[&BString]) -> Counts {
-    let places = clues
-        .iter()
-        .flat_map(|clue| outline.text().find_iter(*clue));
-    let places = places.sorted().map(|at| at..at + 1).collect_vec();
-    let mut found = Counts::new();
-    outline.visit(&places, |scope, parts| {
-        let unique = parts
-            .iter()
-            .filter(|part| must_be_unique(part, outline.format()));
-        let names = unique.flat_map(|part| part.names.iter().unique());
-        let numbers = parts
-            .iter()
-            .filter_map(|part| part.number.filter(|n| n.identifies));
-        let named = names.map(|name| format!("`{name}`"));
-        let numbered = numbers.map(|number| format!("the number {}", number.value));
-        for (name, count) in named.chain(numbered).counts() {
-            if count > 1 {
-                found.insert((scope.to_vec(), name), count);
-            }
-        }
-    });
-    found
-}
-
-fn must_be_unique(part: &Part<'_>, format: &Format) -> bool {
-    match part.role {
-        _ if part.is_conditional() => false,
-        Role::Declaration | Role::Key | Role::Member | Role::Case => true,
-        Role::Import => format.has(Trait::UniqueImports),
-        Role::Local => format.has(Trait::UniqueLocals),
-        _ => false,
-    }
-}
-
-/// Where a name belongs to a folder or a type, its two definitions need not be siblings.
 pub(super) fn in_one_package(files: &[Changed<'_>]) -> Checked {
     let is_spread = |file: &&Changed<'_>| {
         file.shares(Sharing::Folder)
@@ -197,12 +127,12 @@ fn may_be_new(file: &Changed<'_>, side: Side, name: &BString) -> Result<bool, Tr
 
 /// The definitions of `name` that are in the merged file only because of `side`.
 fn added<'f>(file: &'f Changed<'_>, side: Side, name: &str) -> Result<Vec<Defined<'f>>, TreeError> {
-    let Some(merged) = file.parsed(Version::Merged)? else {
+    let Some(merged) = file.definitions(Version::Merged)? else {
         return Ok(Vec::new());
     };
     let mut found = merged.defining(name).collect_vec();
     if !found.is_empty() {
-        let without = file.parsed(side.other().into())?;
+        let without = file.definitions(side.other().into())?;
         for known in without
             .into_iter()
             .flat_map(|without| without.defining(name))
@@ -244,9 +174,4 @@ fn clash(one: Defined<'_>, other: Defined<'_>) -> bool {
             }
             _ => same_file && both(|it| it.definition.is_member),
         }
-}
-
-pub(super) fn is_always_built(defined: Defined<'_>) -> bool {
-    let file = defined.file;
-    !file.language().is_optional(&file.path, file.text())
 }

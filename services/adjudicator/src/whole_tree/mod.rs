@@ -6,70 +6,114 @@
 mod bindings;
 mod changed;
 mod clues;
+mod counts;
 mod duplicates;
+mod in_file;
+mod lookups;
+mod search;
+mod ties;
 mod uses;
 
+use bstr::BString;
 use umpire_contracts::Side;
 use umpire_syntax::Limits;
 
 use crate::parallel;
 use crate::trees::{Finding, TreeError, Trees};
-use changed::Changed;
+use changed::{Allowance, Changed};
+use search::Checked;
 
-type Checked = Result<Option<Finding>, TreeError>;
-
-/// The first name that the merge defines twice, or uses in a way that no longer holds.
-pub fn check(trees: &dyn Trees, limits: Limits) -> Checked {
-    let files = Changed::all(trees, limits);
-    let in_file = |file| {
-        let lost = Side::BOTH.map(|user| Check::Bindings(file, user));
-        [Check::Siblings(file), Check::Imports(file)]
-            .into_iter()
-            .chain(lost)
-    };
-    let shared = files.iter().filter(|file| file.is_changed_by_both());
-    let checks = shared
-        .flat_map(in_file)
-        .chain([Check::Package])
-        .chain(Side::BOTH.map(Check::Uses));
-    let run = |check: &Check<'_, '_>| match *check {
-        Check::Siblings(file) => duplicates::among_siblings(file),
-        Check::Imports(file) => bindings::unused_import(file),
-        Check::Bindings(file, user) => bindings::lost(file, &files, user),
-        Check::Package => duplicates::in_one_package(&files),
-        Check::Uses(user) => uses::broken(&files, user),
-    };
-    let checks: Vec<_> = checks.collect();
-    match files.len() {
-        0 | 1 => first(&checks, run),
-        _ => first_in_parallel(&checks, run),
-    }
+/// What sort of fault a finding is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sort {
+    /// Two things have one name or claim, or cannot stand together in one file.
+    Duplicate,
+    /// Something is used, or counted, as it no longer is.
+    Dangling,
 }
 
 /// Where there is a side, it is the one whose new uses are followed.
 enum Check<'f, 'a> {
-    Siblings(&'f Changed<'a>),
+    Vetoes(&'f Changed<'a>),
     Imports(&'f Changed<'a>),
     Bindings(&'f Changed<'a>, Side),
+    Words(&'f Changed<'a>, Side),
+    Counts(&'f Changed<'a>),
     Package,
+    FolderClaims,
     Uses(Side),
+    Needs(Side),
 }
 
-fn first<T>(items: impl IntoIterator<Item = T>, check: impl FnMut(T) -> Checked) -> Checked {
-    let mut results = items.into_iter().map(check);
-    results.find_map(Result::transpose).transpose()
+/// The first name that the merge defines twice, or uses in a way that no longer holds.
+pub fn check(trees: &dyn Trees, limits: Limits) -> Result<Option<Finding>, TreeError> {
+    let allowance = Allowance::default();
+    let files = Changed::all(trees, limits, &allowance);
+    let run = |check: &Check<'_, '_>| check.run(&files);
+    match files.len() {
+        0 | 1 => search::first(&Check::all(&files), run),
+        _ => search::first_in_parallel(&Check::all(&files), run),
+    }
 }
 
-/// The same result as [`first`], for checks that may each parse a file.
-fn first_in_parallel<T: Sync>(items: &[T], check: impl Fn(&T) -> Checked + Sync) -> Checked {
-    let stops = |item: &T| check(item).transpose().map_or(Ok(()), Err);
-    parallel::try_map(items, stops).err().transpose()
+/// The first finding of each check on each file, for a review. The vetoes are left out for the
+/// files that it reads itself.
+pub(crate) fn findings(
+    trees: &dyn Trees,
+    limits: Limits,
+    is_reviewed: impl Fn(&BString) -> bool,
+) -> Result<Vec<(Sort, Finding)>, TreeError> {
+    let allowance = Allowance::default();
+    let files = Changed::all(trees, limits, &allowance);
+    let run = |check: &Check<'_, '_>| {
+        Ok::<_, TreeError>(check.run(&files)?.map(|found| (check.sort(), found)))
+    };
+    let mut checks = Check::all(&files);
+    checks.retain(|check| !matches!(check, Check::Vetoes(file) if is_reviewed(file.shown_path())));
+    Ok(parallel::try_map(&checks, run)?
+        .into_iter()
+        .flatten()
+        .collect())
 }
 
-fn finding(detail: String, files: &[&Changed<'_>]) -> Finding {
-    let mut paths: Vec<_> = files.iter().map(|file| file.shown_path().clone()).collect();
-    paths.dedup();
-    Finding { detail, paths }
+impl<'f, 'a> Check<'f, 'a> {
+    fn all(files: &'f [Changed<'a>]) -> Vec<Self> {
+        let mut checks = Vec::new();
+        for file in files.iter().filter(|file| file.is_changed_by_both()) {
+            checks.extend([
+                Check::Vetoes(file),
+                Check::Imports(file),
+                Check::Counts(file),
+            ]);
+            checks.extend(Side::BOTH.map(|user| Check::Bindings(file, user)));
+            checks.extend(Side::BOTH.map(|user| Check::Words(file, user)));
+        }
+        checks.extend([Check::Package, Check::FolderClaims]);
+        checks.extend(Side::BOTH.map(Check::Uses));
+        checks.extend(Side::BOTH.map(Check::Needs));
+        checks
+    }
+
+    fn run(&self, files: &[Changed<'_>]) -> Checked {
+        match *self {
+            Check::Vetoes(file) => in_file::vetoed(file),
+            Check::Imports(file) => bindings::unused_import(file),
+            Check::Bindings(file, user) => bindings::lost(file, files, user),
+            Check::Words(file, user) => in_file::lost_word(file, user),
+            Check::Counts(file) => counts::stale(file, files),
+            Check::Package => duplicates::in_one_package(files),
+            Check::FolderClaims => ties::claimed_twice(files),
+            Check::Uses(user) => uses::broken(files, user),
+            Check::Needs(user) => ties::unmet(files, user),
+        }
+    }
+
+    fn sort(&self) -> Sort {
+        match self {
+            Check::Vetoes(_) | Check::Package | Check::FolderClaims => Sort::Duplicate,
+            _ => Sort::Dangling,
+        }
+    }
 }
 
 #[cfg(test)]

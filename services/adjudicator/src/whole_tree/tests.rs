@@ -111,3 +111,8 @@ fn a_use_that_lost_its_binding_is_found() {
 fn a_new_use_of_what_moved_in_another_file_is_found() {
     run(include_str!("cases/uses.txt"));
 }
+
+#[test]
+fn uses_and_counts_are_followed_across_languages() {
+    run(include_str!("cases/ties.txt"));
+}

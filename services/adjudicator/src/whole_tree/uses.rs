@@ -9,10 +9,10 @@ use umpire_contracts::Side;
 use umpire_syntax::symbols::{Definition, Imported, Kind, Owner};
 use umpire_syntax::{Language, Sharing, Trait};
 
-use super::bindings::is_unread;
 use super::changed::Changed;
-use super::duplicates::is_always_built;
-use super::{Checked, finding, first, first_in_parallel};
+use super::lookups::{is_always_built, is_unread, successors};
+use super::search::{Checked, finding, first, first_in_parallel};
+use crate::parallel;
 use crate::trees::{TreeError, Version};
 
 /// The files in which one side's added lines have each name.
@@ -29,18 +29,36 @@ pub(super) fn broken(files: &[Changed<'_>], user: Side) -> Checked {
             .iter()
             .filter_map(|file| Some((file, file.family().filter(|f| shared.contains(f))?)))
     };
+    let users = code()
+        .filter(|(file, _)| file.is_changed_by(user))
+        .collect_vec();
+    parallel::try_map(&users, |(file, _)| file.edit(user))?;
     let mut mentions = Mentions::new();
-    for (file, family) in code() {
+    for (file, family) in users {
         for name in file.edit(user)?.iter().flat_map(|edit| &edit.used) {
             mentions.entry((family, name)).or_default().push(file);
         }
     }
-    let homes = code().filter(|(home, _)| home.is_changed_by(user.other()));
-    first_in_parallel(&homes.collect_vec(), |&(home, family)| {
+    let homes = code()
+        .filter(|(home, _)| home.is_changed_by(user.other()) && home.path(user.into()).is_some());
+    let homes = homes.collect_vec();
+    let edits = parallel::try_map(&homes, |(home, _)| home.edit(user.other()))?;
+    let moved = edits
+        .into_iter()
+        .flatten()
+        .flat_map(|edit| &edit.disturbed)
+        .map(|name| name.as_bytes())
+        .collect();
+    first_in_parallel(&homes, |&(home, family)| {
         let Some(edit) = home.edit(user.other())? else {
             return Ok(None);
         };
-        let join = Join { files, home, user };
+        let join = Join {
+            files,
+            home,
+            user,
+            moved: &moved,
+        };
         let users = |name: &[u8]| {
             mentions
                 .get(&(family, name))
@@ -61,38 +79,13 @@ pub(super) fn broken(files: &[Changed<'_>], user: Side) -> Checked {
     })
 }
 
-/// The merged tree's definitions of `name` in the files where `mover` seems to have written one.
-pub(super) fn successors<'f>(
-    files: &'f [Changed<'_>],
-    mover: Side,
-    name: &str,
-    language: Language,
-) -> Result<Vec<Defined<'f>>, TreeError> {
-    let mut found = Vec::new();
-    for file in files
-        .iter()
-        .filter(|file| file.family() == Some(names::family(language)))
-    {
-        let word = name.trim_start_matches(['@', '#']).as_bytes();
-        let is_written = |edit: &super::clues::Edit| {
-            edit.defined.contains(word) || edit.disturbed.contains(word)
-        };
-        if file.edit(mover)?.is_some_and(is_written) {
-            found.extend(
-                file.parsed(Version::Merged)?
-                    .into_iter()
-                    .flat_map(|file| file.defining(name)),
-            );
-        }
-    }
-    Ok(found)
-}
-
 /// One file that the other side changed, as `user` knew it and as it is merged.
 struct Join<'f, 'a> {
     files: &'f [Changed<'a>],
     home: &'f Changed<'a>,
     user: Side,
+    /// Every name that the other side may have moved, in any file.
+    moved: &'f HashSet<&'f [u8]>,
 }
 
 impl<'f, 'a> Join<'f, 'a> {
@@ -101,13 +94,13 @@ impl<'f, 'a> Join<'f, 'a> {
         if users.is_empty() {
             return Ok(None);
         }
-        let Some(before) = self.home.parsed(self.user.into())? else {
+        let Some(before) = self.home.definitions(self.user.into())? else {
             return Ok(None);
         };
         if before.defining(name).next().is_none() {
             return Ok(None);
         }
-        let after = self.home.parsed(Version::Merged)?;
+        let after = self.home.definitions(Version::Merged)?;
         let is_moved = |old: &Defined<'_>| {
             !after.is_some_and(|after| after.defining(name).any(|new| is_same(*old, new)))
         };
@@ -117,7 +110,7 @@ impl<'f, 'a> Join<'f, 'a> {
         }
         first(users, |file| {
             let uses = file
-                .parsed(Version::Merged)?
+                .additions(self.user, self.moved)?
                 .into_iter()
                 .flat_map(File::uses);
             first(uses.filter(|used| used.original_name() == name), |used| {
@@ -208,7 +201,7 @@ impl<'f, 'a> Join<'f, 'a> {
         candidates: &[Defined<'_>],
     ) -> Result<bool, TreeError> {
         let definition = old.definition;
-        let after = self.home.parsed(Version::Merged)?;
+        let after = self.home.definitions(Version::Merged)?;
         let is_override = definition.signature.contains("@Override")
             || definition.signature.contains("override ")
             || old
@@ -235,23 +228,26 @@ impl<'f, 'a> Join<'f, 'a> {
                 && imports
                     .any(|it| it.what == Imported::All && !old.file.symbols.imports.contains(it))
         });
-        // The grammar does not see what a macro or `setattr` defines, but the word would remain.
-        let is_still_written = self
-            .home
-            .parsed(self.user.other().into())?
-            .is_some_and(|after| {
-                let is_seen = after.uses().any(|it| it.reference.name == definition.name);
-                (definition.is_member && is_seen)
-                    || (!after.symbols.unread.is_empty()
-                        && after.text().contains_str(&definition.name))
-            });
-        Ok(is_override
+        if is_override
             || has_twin
             || has_moved
             || is_local_matter
             || has_new_glob
-            || is_still_written
-            || definition.kind == Kind::Module)
+            || definition.kind == Kind::Module
+        {
+            return Ok(true);
+        }
+        // The grammar does not see what a macro or `setattr` defines, but the word would remain.
+        let mover = self.user.other().into();
+        let is_written = self
+            .home
+            .text(mover)?
+            .is_some_and(|text| text.contains_str(&definition.name));
+        Ok(is_written
+            && self.home.parsed(mover)?.is_some_and(|after| {
+                let is_seen = after.uses().any(|it| it.reference.name == definition.name);
+                definition.is_member && is_seen || !after.symbols.unread.is_empty()
+            }))
     }
 
     /// An import of a whole file that the other side deleted or moved.
@@ -268,7 +264,7 @@ impl<'f, 'a> Join<'f, 'a> {
             .next()
             .unwrap_or_default();
         first(users(word.as_bytes()), |file| {
-            let Some(merged) = file.parsed(Version::Merged)? else {
+            let Some(merged) = file.additions(self.user, self.moved)? else {
                 return Ok(None);
             };
             let means = |module: &str, path: &str| merged.imports_path(module, path) == Link::Sure;

@@ -138,7 +138,7 @@ fn is_feature(path: &str) -> bool {
 }
 
 fn is_code(path: &str) -> bool {
-    Language::of(path).is_some_and(Language::is_code)
+    Language::of(path).is_some_and(Language::has_symbols)
         || OTHER_CODE
             .split_whitespace()
             .contains(ending(path).as_str())

@@ -1,8 +1,10 @@
 //! A source file with its symbols.
 
+use std::ops::Range;
+
 use umpire_syntax::outline::Outline;
 use umpire_syntax::symbols::{Definition, Kind, Reference, Symbols};
-use umpire_syntax::{Format, Language, Limits, ParseError};
+use umpire_syntax::{Document, Format, Language, Limits, ParseError};
 
 /// One version of a source file.
 pub struct File {
@@ -29,11 +31,28 @@ pub struct Use<'a> {
 impl File {
     /// `None` for a file in no supported programming language.
     pub fn parse(path: &str, text: &[u8], limits: Limits) -> Result<Option<File>, ParseError> {
-        if !Language::of(path).is_some_and(Language::is_code) {
+        if !Language::of(path).is_some_and(Language::has_symbols) {
             return Ok(None);
         }
         let outline = Outline::whole(Format::of(path.as_bytes(), text), text.to_vec(), limits)?;
         Ok(File::new(path, outline, limits))
+    }
+
+    /// The definitions that other files can use, and all of the functions that touch the sorted `ranges`.
+    pub fn around(
+        path: &str,
+        text: &[u8],
+        ranges: &[Range<usize>],
+        limits: Limits,
+    ) -> Result<Option<File>, ParseError> {
+        let format = Format::of(path.as_bytes(), text);
+        let outline = Outline::of_definitions(format, text.to_vec(), ranges, limits)?;
+        Ok(File::new(path, outline, limits))
+    }
+
+    /// How many words were parsed, which is what its memory grows with.
+    pub fn words(&self) -> usize {
+        self.outline.document().map_or(0, Document::words)
     }
 
     /// Another version of this file, which costs less than parsing it afresh.

@@ -1,4 +1,4 @@
-//! How the common frameworks number their migrations.
+//! How the common frameworks number their migrations, and projects their records.
 
 use bstr::{BStr, ByteSlice};
 use itertools::Itertools;
@@ -39,6 +39,25 @@ pub(super) fn number(folder: &BStr, name: &BStr, path: &BStr) -> Option<String> 
     }
     // Frameworks that name migrations by the day tell them apart by their titles.
     (has_direction || !is_day(&groups)).then(|| dotted(&groups))
+}
+
+/// The number of `name` in `folder`, if it is a decision record or a proposal.
+pub(super) fn record_number(folder: &BStr, name: &BStr) -> Option<String> {
+    const SERIES: &[&str] = &["adr", "decision", "rfc", "proposal", "kep", "pep"];
+    let (folder, name) = (
+        folder.rsplit_str("/").next()?.to_str().ok()?,
+        name.to_str().ok()?,
+    );
+    let is_series = |word: &str| SERIES.contains(&word.to_lowercase().trim_end_matches('s'));
+    let mut words = name.split(SEPARATORS).peekable();
+    let is_named =
+        words.next_if(|word| is_series(word)).is_some() || folder.split(SEPARATORS).any(is_series);
+    let groups = words.take_while(is_number).collect_vec();
+    // A padded counter, as against a date or the number of an issue.
+    let counter = groups.first().filter(|first| {
+        is_named && first.starts_with('0') && first.chars().any(|digit| digit != '0')
+    })?;
+    Some(dotted(&[counter]))
 }
 
 /// What the files of one migration share: the name less its number, direction and extensions.

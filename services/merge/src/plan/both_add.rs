@@ -1,5 +1,6 @@
 //! Where both sides add parts: which of them are one, and in what order the rest go.
 
+use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -56,7 +57,13 @@ impl<'a> Table<'_, 'a> {
                 let overlaps = one.names.iter().any(|name| other.names.contains(name));
                 let is_item = one.key.is_some() && !matches!(one.role, Role::Local | Role::Import)
                     || one.role == Role::Import && (overlaps || one.names.is_empty());
-                is_item || one.role == Role::Element && one.is_nested() && alike(&(t, s))
+                // Both sides have put a list in brackets.
+                let is_last = (t + 1, s + 1) == (targets.len(), sources.len());
+                let closes = is_last
+                    && one.role == Role::Token
+                    && !self.settings.is_flat
+                    && one.text() == b")";
+                is_item || closes || one.role == Role::Element && one.is_nested() && alike(&(t, s))
             });
         }
         let (mut target, mut source) = (target.into_iter(), source.into_iter());
@@ -114,30 +121,38 @@ impl<'a> Table<'_, 'a> {
         if target.is_empty() || source.is_empty() {
             return target.into_iter().chain(source).collect();
         }
-        let source_first = self.goes_first(&source, &target);
-        let stack = Some(Stack {
-            number: self.stacks.replace(self.stacks.get() + 1),
-            other_first: if source_first {
-                Side::Target
-            } else {
-                Side::Source
-            },
-        });
         let sort_key = |row: &Row| row.part().bare_text().to_ascii_lowercase();
         let is_sorted = all().all(|part| part.role == Role::Import)
             && *self
                 .has_sorted_imports
                 .get_or_init(|| self.keeps_imports_sorted())
-            && [&target, &source]
-                .iter()
-                .all(|run| run.is_sorted_by_key(sort_key) && is_one_group(run));
-        let rows = target
-            .into_iter()
-            .merge_by(source, |one, other| match is_sorted {
-                true => sort_key(one) <= sort_key(other),
-                false => !source_first,
+            && [&target, &source].iter().all(|run| {
+                is_one_group(run)
+                    && run.is_sorted_by_key(|row| (row.part().place.order(), sort_key(row)))
             });
-        rows.map(|row| Row { stack, ..row }).collect()
+        let source_first = self.goes_first(&source, &target);
+        // A comment that opens a file may be a shebang, a licence or a directive.
+        let place = |row: &Row| (!opens_file(row), row.part().place.order());
+        let rows =
+            target
+                .into_iter()
+                .merge_by(source, |one, other| match place(one).cmp(&place(other)) {
+                    Ordering::Equal if is_sorted => sort_key(one) <= sort_key(other),
+                    Ordering::Equal => !source_first,
+                    order => order.is_lt(),
+                });
+        let rows = rows.collect_vec();
+        let leads_with_target =
+            is_sorted || rows[0].parts.source.is_none() || rows[0].moved_by == Some(Side::Target);
+        let stack = Some(Stack {
+            number: self.stacks.replace(self.stacks.get() + 1),
+            other_first: if leads_with_target {
+                Side::Source
+            } else {
+                Side::Target
+            },
+        });
+        rows.into_iter().map(|row| Row { stack, ..row }).collect()
     }
 
     /// Whether the source's run belongs before the target's.
@@ -157,8 +172,7 @@ impl<'a> Table<'_, 'a> {
         match (release(target), release(source)) {
             // What is not a section would otherwise fall under the other side's new heading.
             (Some(_), None) => true,
-            // A comment that opens a file may be a shebang, a licence or a directive.
-            _ if opens_file(target) != opens_file(source) => opens_file(source),
+
             (Some(Some(target)), Some(source)) if self.settings.genre == Genre::Changelog => {
                 source.is_none_or(|source| source > target)
             }
@@ -175,9 +189,9 @@ impl<'a> Table<'_, 'a> {
             .filter(|part| part.role == Role::Import)
             .collect_vec();
         let in_order = |pair: &[&Part]| {
-            starts_group(pair[1])
-                || pair[0].bare_text().to_ascii_lowercase()
-                    <= pair[1].bare_text().to_ascii_lowercase()
+            let [one, next] = [pair[0], pair[1]]
+                .map(|part| (part.place.order(), part.bare_text().to_ascii_lowercase()));
+            starts_group(pair[1]) || one <= next
         };
         imports.len() >= SORTED && imports.windows(2).all(in_order)
     }
@@ -224,13 +238,12 @@ fn starts_group(part: &Part<'_>) -> bool {
     space.filter(|&&byte| byte == b'\n').count() > 1
 }
 
-/// Whether a run starts its side's file with a comment that stands apart from what follows.
-fn opens_file(run: &[Row<'_>]) -> bool {
-    run.first().map(Row::part).is_some_and(|part| {
-        let is_first =
-            terms(&part.file()[..part.range.start]).all(|term| term == "\u{feff}".as_bytes());
-        is_first && (part.role == Role::Comment || part.text().starts_with(b"#!"))
-    })
+/// Whether a row starts its side's file with a comment that stands apart from what follows.
+fn opens_file(row: &Row<'_>) -> bool {
+    let part = row.part();
+    let is_first =
+        || terms(&part.file()[..part.range.start]).all(|term| term == "\u{feff}".as_bytes());
+    (part.role == Role::Comment || part.text().starts_with(b"#!")) && is_first()
 }
 
 fn is_one_group(run: &[Row<'_>]) -> bool {

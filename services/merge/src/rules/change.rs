@@ -62,6 +62,7 @@ impl<'p, 'a> Change<'p, 'a> {
         let is_log = matches!(genre, Genre::Changelog | Genre::People);
         self.versions().all(|part| match part.role {
             Role::Import | Role::Declaration | Role::Key => true,
+            _ if part.place.is_inert => self.is_added(),
             Role::Entry => is_log || subject(part).is_some(),
             // A number in a heading makes it a step or a chapter, whose place matters.
             Role::Section => {
@@ -81,7 +82,7 @@ impl<'p, 'a> Change<'p, 'a> {
                 role,
                 Role::Import | Role::Entry | Role::Section | Role::Declaration
             )
-            || role == Role::Key && genre == Genre::Manifest
+            || role == Role::Key && (genre == Genre::Manifest || self.plan.part().is_pin)
     }
 
     /// Whether it mentions a name that `other` defines, anew if it was there before.

@@ -78,7 +78,7 @@ impl Findings {
         let lower = plan.of(side.other()).unwrap_or(higher);
         let line = version::lines_around(higher.file(), &higher.range);
         let texts = [higher.text(), lower.text()];
-        self.is_open |= !version::is_settled(texts, line, format.genre(), format.has(Trait::Code));
+        self.is_open |= !version::is_settled(texts, line, higher.is_pin, format.has(Trait::Code));
         let [higher, lower] = texts.map(Excerpt::of);
         self.raised.get_or_insert(Proof::Raised {
             side,

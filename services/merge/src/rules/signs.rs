@@ -85,11 +85,22 @@ pub(super) fn may_compete(target: &Part<'_>, source: &Part<'_>, genre: Genre) ->
         Terms::of(target.text()).containment(&Terms::of(source.text())) >= SAME_NEWS
             || !tickets(target).is_disjoint(&tickets(source))
     };
+    let both_titles = |holds: fn(&str) -> bool| {
+        [target, source]
+            .iter()
+            .all(|part| part.key.as_deref().is_some_and(holds))
+    };
     match (target.role, source.role) {
         (Role::Entry, Role::Entry) => {
             same_news() || genre == Genre::Prose && subject(target) == subject(source)
         }
-        (Role::Section, Role::Section) if genre == Genre::Prose => same_news(),
+        // A document has one title, and a changelog one pending release.
+        (Role::Section, Role::Section) if genre == Genre::Prose => {
+            same_news() || both_titles(|title| title.starts_with("# "))
+        }
+        (Role::Section, Role::Section) if genre == Genre::Changelog => {
+            both_titles(|title| title.to_lowercase().contains("unreleased"))
+        }
         (Role::Section, _) | (_, Role::Section) => false,
         (Role::Declaration, Role::Declaration) if genre == Genre::Settings => false,
         _ => same_number || are_overloads() || !claims(target).is_disjoint(&claims(source)),
@@ -97,10 +108,16 @@ pub(super) fn may_compete(target: &Part<'_>, source: &Part<'_>, genre: Genre) ->
 }
 
 /// What an entry in a directory or glossary is about: the link or the term that it starts with.
-pub(super) fn subject<'a>(entry: &Part<'a>) -> Option<&'a [u8]> {
+pub(super) fn subject<'p>(entry: &'p Part<'_>) -> Option<&'p [u8]> {
+    if entry.names.is_empty() {
+        return entry.key.as_ref().map(String::as_bytes);
+    }
     let text = entry.text().get(1..)?.trim_ascii_start();
     if let Some(link) = text.strip_prefix(b"[") {
         return link.split_once_str("](").map(|(title, _)| title);
+    }
+    if let Some(bold) = text.strip_prefix(b"**") {
+        return bold.split_once_str("**").map(|(term, _)| term);
     }
     let (term, rest) = text.strip_prefix(b"`")?.split_once_str("`")?;
     let is_defined = ["-", ":", "–", "—"]

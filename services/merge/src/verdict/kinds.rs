@@ -30,10 +30,18 @@ pub(crate) struct Making {
 pub enum Hazard {
     ParsesWorse,
     Unreadable(ParseError),
+    /// The format's own parser refuses it.
+    Refused,
     /// Holds what it is that comes in pairs.
     Unmatched(&'static str),
     Twice(Excerpt),
+    /// Holds what sort of name two parts would both claim.
+    ClaimedTwice(&'static str, Excerpt),
     SameNumber(Excerpt, Excerpt),
+    Misplaced {
+        part: Excerpt,
+        after: Excerpt,
+    },
     InventedOrder(Excerpt, Excerpt),
     Unreached {
         part: Excerpt,
@@ -54,6 +62,16 @@ pub enum Hazard {
         source: Excerpt,
     },
     OneFormula(Excerpt),
+    /// The sides ask different things of one dependency.
+    RivalPins(Excerpt, Excerpt),
+    HeldBack {
+        pin: Excerpt,
+        by: Side,
+    },
+    OutOfStep {
+        pin: Excerpt,
+        raised: Excerpt,
+    },
 }
 
 /// All that sets two texts apart.
@@ -85,6 +103,8 @@ pub enum Proof {
         deeds: Vec<Deed>,
     },
     Alike,
+    /// Both sides once held one version of the file, and from there their changes do not meet.
+    SharedPast,
     Raised {
         side: Side,
         higher: Excerpt,

@@ -5,3 +5,4 @@ mod sentences;
 
 pub(crate) use kinds::Making;
 pub use kinds::{Choice, Deed, Difference, Excerpt, Hazard, Proof, Verb};
+pub(crate) use sentences::SINCE_SHARED_PAST;

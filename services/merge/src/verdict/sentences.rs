@@ -5,6 +5,10 @@ use std::fmt::{self, Display, Formatter};
 
 use super::kinds::{Choice, Deed, Difference, Excerpt, Hazard, Making, Proof, Verb};
 
+/// Follows a proof that is about the changes since [`Proof::SharedPast`]'s version.
+pub(crate) const SINCE_SHARED_PAST: &str =
+    " This is judged against a later version of the file that both sides once held.";
+
 impl Display for Choice {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
@@ -43,6 +47,16 @@ impl Display for Hazard {
             ParsesWorse => "the file would parse worse than its parents".into(),
             Unreadable(error) => error.to_string(),
             Unmatched(what) => format!("it would leave a {what} unmatched"),
+            Refused => "its format's own parser would refuse the file".into(),
+            ClaimedTwice(noun, name) => format!("the {noun} {name} would be claimed twice"),
+            Misplaced { part, after } => format!("{part} must not come after {after}"),
+            RivalPins(target, source) => {
+                format!("{target} and {source} ask different things of one dependency")
+            }
+            HeldBack { pin, by } => format!("the {by} holds {pin} at a lower version, with a note"),
+            OutOfStep { pin, raised } => {
+                format!("{pin} would be left behind by {raised}, which it keeps in step with")
+            }
             Twice(name) => format!("{name} would appear twice"),
             SameNumber(one, other) => format!("{one} and {other} would have the same number"),
             InventedOrder(one, next) => format!("neither side chose the order of {one} and {next}"),
@@ -75,7 +89,8 @@ impl Display for Proof {
                 "The target {} and the source {}; these are distinct, and neither refers to the other.", list(target), list(source)),
             Contains { shared, side, more } => format!("Each side {}, and the {side} also {}.", list(shared), list(more)),
             OnlyChange { side, deeds } => format!("The {side} {}, and the {} changes only formatting.", list(deeds), side.other()),
-            Alike => "The two sides differ only in formatting.".into(),
+            SharedPast => "Both sides once held the same later version of this file, and their changes since then do not meet.".into(),
+ Alike => "The two sides differ only in formatting.".into(),
             Raised { side, higher, lower } => format!(
                 "Both sides raise one version, and the {side}'s {higher} is above the {}'s {lower}.", side.other()),
         })

@@ -90,9 +90,12 @@ pub(super) fn misplaced(parents: &Parents, draft: &Draft, veto: &mut impl FnMut(
 
 fn entries(text: &[u8]) -> Vec<Entry<'_>> {
     let is_pending = |line: &[u8]| {
+        let line = line.to_ascii_lowercase();
+        let starts_word = |at: usize| !line[..at].last().is_some_and(u8::is_ascii_alphabetic);
+
         PENDING
             .iter()
-            .any(|word| line.to_ascii_lowercase().contains_str(word))
+            .any(|word| line.find_iter(word).any(starts_word))
     };
     let (mut entries, mut release, mut at) = (Vec::new(), Release::default(), 0);
     // A release may say that it is pending in a line between its heading and its first entry.

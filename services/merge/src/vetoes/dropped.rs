@@ -1,12 +1,12 @@
 //! One side alone must not drop a definition, key, entry, case or attribute that only the other adds.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
 use umpire_contracts::{Side, Sides};
 use umpire_syntax::outline::words::squeezed;
-use umpire_syntax::outline::{Part, Role};
+use umpire_syntax::outline::{Bond, Part, Role};
 
 use crate::drafts::{Draft, Drafts};
 use crate::plan::{Fate, Placed, Plan};
@@ -20,8 +20,8 @@ struct Items<'d> {
     draft: &'d Draft,
     /// Those in each hunk.
     hunks: Vec<Vec<(Role, Item)>>,
-    /// Those and their siblings.
-    all: HashSet<Item>,
+    /// Those and their siblings, with the text of each that is nothing apart from its text.
+    all: HashMap<Item, Option<Vec<u8>>>,
 }
 
 /// For each hunk, what taking the target alone would drop, and what taking the source alone would.
@@ -41,8 +41,8 @@ pub(super) fn items(drafts: &Drafts, plan: &Plan<'_>) -> Vec<[Option<Hazard>; 2]
         });
         let (_, (_, name)) = other.iter().find(|(role, item)| {
             !edited.contains(&Some(*role))
-                && !items.base.all.contains(item)
-                && !items[taken].all.contains(item)
+                && !items.base.all.contains_key(item)
+                && items[taken].all.get(item) != items[taken.other()].all.get(item)
         })?;
         Some(Hazard::DropsAdded(Excerpt::of(name), taken.other()))
     };
@@ -58,7 +58,7 @@ impl<'d> Items<'d> {
         let mut items = Items {
             draft,
             hunks: vec![Vec::new(); draft.hunks.len()],
-            all: HashSet::new(),
+            all: HashMap::new(),
         };
         items.planned(plan, version, &"".into());
         items
@@ -107,20 +107,37 @@ impl<'d> Items<'d> {
     }
 
     fn add(&mut self, part: &Part<'_>, scope: &Rc<str>) {
-        let unnamed = (part.role == Role::Element)
-            .then(|| squeezed(part.bare_text()).to_str_lossy().into_owned());
-        for name in part
+        // A record with no name of its own, as a pattern or a row, goes by its text.
+        let is_record =
+            part.names.is_empty() && matches!(part.role, Role::Element | Role::Entry | Role::Key);
+        let unnamed = is_record.then(|| squeezed(part.bare_text()).to_str_lossy().into_owned());
+        // A claim is made for one owner, and a line with no grammar has only its value.
+        let is_line = matches!(part.role, Role::Key | Role::Declaration)
+            && self.draft.outline.language().is_none()
+            && !part.bare_text().contains(&b'\n');
+        let names = part
             .names
             .iter()
             .cloned()
             .chain(unnamed)
-            .filter(|_| part.role != Role::Local)
-        {
+            .map(|name| (name, is_line));
+        let claims = part
+            .ties
+            .iter()
+            .filter(|tie| tie.bond == Bond::Claims)
+            .map(|tie| {
+                (
+                    format!("{} {}", tie.noun, tie.name),
+                    !part.bare_text().contains(&b'\n'),
+                )
+            });
+        for (name, is_exact) in names.chain(claims).filter(|_| part.role != Role::Local) {
             let item = (scope.clone(), name);
             if let Some(hunk) = self.draft.hunk_of(part) {
                 self.hunks[hunk].push((part.role, item.clone()));
             }
-            self.all.insert(item);
+            self.all
+                .insert(item, is_exact.then(|| squeezed(part.bare_text())));
         }
     }
 }

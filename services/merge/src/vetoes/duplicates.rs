@@ -1,13 +1,12 @@
-//! Nothing that identifies may appear twice: a name, a key, a case label, a tag or a flag bit.
+//! Nothing that identifies may appear twice: a name, a key, a case label, a claim, a tag or a flag bit.
 
 use std::collections::HashMap;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
-
 use umpire_syntax::ParseError;
 use umpire_syntax::outline::words::terms;
-use umpire_syntax::outline::{Number, Part};
+use umpire_syntax::outline::{Bond, Number, Part};
 
 use crate::drafts::Draft;
 use crate::parents::Parents;
@@ -16,29 +15,59 @@ use crate::verdict::{Excerpt, Hazard};
 /// So many siblings with one number show that it identifies nothing.
 const MOST_RIVALS: usize = 16;
 
-/// A name that several siblings define, one of them in a hunk.
+/// How much must be wrong before it counts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Strictness {
+    /// For an option, of which there may be a better one.
+    Doubtful,
+    /// For a file that git or a person has merged.
+    Broken,
+}
+
+/// A name, and its noun if it is a claim.
+type Name = (Option<&'static str>, String);
+
+/// A name that several siblings have, one of them in a hunk.
 pub(super) struct Repeat {
     hunk: usize,
     scope: Vec<String>,
-    name: String,
+    name: Name,
     count: usize,
 }
 
-pub(super) fn repeats(draft: &Draft, scope: &[String], parts: &[Part<'_>]) -> Vec<Repeat> {
-    let counts = name_counts(parts);
-    let in_hunks = parts
-        .iter()
-        .filter_map(|part| Some((draft.hunk_of(part)?, part)));
-    let named = in_hunks.flat_map(|(hunk, part)| part.names.iter().map(move |name| (hunk, name)));
-    let repeat = |(hunk, name): (usize, &String)| Repeat {
-        hunk,
-        scope: scope.to_vec(),
-        name: name.clone(),
-        count: counts[name],
+pub(super) fn repeats(
+    draft: &Draft,
+    scope: &[String],
+    parts: &[Part<'_>],
+    strictness: Strictness,
+) -> Vec<Repeat> {
+    let counted = || {
+        let counts = |part: &&Part| {
+            strictness == Strictness::Doubtful || part.must_be_unique(draft.outline.format())
+        };
+        let defined = parts
+            .iter()
+            .filter(counts)
+            .flat_map(|part| defined(part).map(move |name| (name, draft.hunk_of(part))));
+        // A claim may lie anywhere in its part.
+        defined.chain(
+            parts
+                .iter()
+                .flat_map(|part| claimed(part).map(move |name| (name, draft.hunk_in(part)))),
+        )
     };
-    named
-        .filter(|(_, name)| counts[name] > 1)
-        .map(repeat)
+    let counts = counted().map(|(name, _)| name).counts();
+    let repeat = |(name, hunk): ((_, &String), Option<usize>)| {
+        Some(Repeat {
+            hunk: hunk?,
+            scope: scope.to_vec(),
+            count: counts[&name],
+            name: (name.0, name.1.clone()),
+        })
+    };
+    counted()
+        .filter(|(name, _)| counts[name] > 1)
+        .filter_map(repeat)
         .collect()
 }
 
@@ -46,39 +75,43 @@ pub(super) fn repeats(draft: &Draft, scope: &[String], parts: &[Part<'_>]) -> Ve
 pub(super) fn new_repeats(
     parents: &Parents,
     repeats: Vec<Repeat>,
+    strictness: Strictness,
     veto: &mut impl FnMut(usize, Hazard),
 ) -> Result<(), ParseError> {
     if repeats.is_empty() {
         return Ok(());
     }
-    let mut inherited: HashMap<(Vec<String>, String), usize> = repeats
-        .iter()
-        .map(|repeat| ((repeat.scope.clone(), repeat.name.clone()), 0))
-        .collect();
+    let mut inherited: HashMap<(Vec<String>, Name), usize> = HashMap::new();
     for parent in parents.outlines()? {
+        let clue = |repeat: &'_ Repeat| {
+            terms(repeat.name.1.as_bytes())
+                .max_by_key(|term| term.len())
+                .map(<[u8]>::to_vec)
+        };
         let clues = repeats
             .iter()
-            .map(|repeat| {
-                terms(repeat.name.as_bytes())
-                    .max_by_key(|term| term.len())
-                    .unwrap_or_default()
-            })
-            .unique();
-        let places = clues
-            .flat_map(|clue| parent.text().find_iter(clue))
-            .sorted()
-            .map(|at| at..at + 1)
+            .map(|repeat| clue(repeat).unwrap_or_default())
+            .unique()
             .collect_vec();
-        parent.visit(&places, |scope, parts| {
-            for (name, count) in name_counts(parts)
-                .into_iter()
-                .filter(|(_, count)| *count > 1)
-            {
-                inherited
-                    .entry((scope.to_vec(), name.clone()))
-                    .and_modify(|most| *most = count.max(*most));
-            }
-        });
+        let text = parent.text().to_ascii_lowercase();
+        let places = clues
+            .iter()
+            .flat_map(|clue| text.find_iter(&clue.to_ascii_lowercase()).collect_vec());
+        parent.visit(
+            &places.sorted().map(|at| at..at + 1).collect_vec(),
+            |scope, parts| {
+                let counts = parts
+                    .iter()
+                    .flat_map(|part| defined(part).chain(claimed(part)))
+                    .counts();
+                for ((noun, name), count) in counts.into_iter().filter(|(_, count)| *count > 1) {
+                    let most = inherited
+                        .entry((scope.to_vec(), (noun, name.clone())))
+                        .or_default();
+                    *most = count.max(*most);
+                }
+            },
+        );
     }
     for Repeat {
         hunk,
@@ -87,8 +120,17 @@ pub(super) fn new_repeats(
         count,
     } in repeats
     {
-        if count > inherited[&(scope, name.clone())] {
-            veto(hunk, Hazard::Twice(Excerpt::of(name)));
+        let is_inherited = match strictness {
+            Strictness::Doubtful => inherited
+                .get(&(scope, name.clone()))
+                .is_some_and(|&most| count <= most),
+            // Whatever made the repeats legal in a parent, such as overloading, may cover one more.
+            Strictness::Broken => inherited.keys().any(|(_, known)| *known == name),
+        };
+        match name {
+            _ if is_inherited => {}
+            (None, name) => veto(hunk, Hazard::Twice(Excerpt::of(name))),
+            (Some(noun), name) => veto(hunk, Hazard::ClaimedTwice(noun, Excerpt::of(name))),
         }
     }
     Ok(())
@@ -99,32 +141,42 @@ pub(super) fn numbers(
     parents: &Parents,
     draft: &Draft,
     parts: &[Part<'_>],
+    strictness: Strictness,
     veto: &mut impl FnMut(usize, Hazard),
 ) {
     let numbered = parts
         .iter()
         .filter_map(|part| Some((part.number?.value, part)))
         .into_group_map();
-    let only_in = |part: &Part| draft.author(part, parents);
     for part in parts {
         let (Some(hunk), Some(Number { value, identifies })) = (draft.hunk_of(part), part.number)
         else {
             continue;
         };
-        // Constants that count up, or that double, are a series of codes or flags.
-        let continues = |earlier: u128| value > 1 && numbered.contains_key(&earlier);
+        // Constants that count away from zero, or that double, are a series of codes or flags.
+        let size = value.cast_signed().unsigned_abs();
+        let step = value.wrapping_sub(value.cast_signed().signum().cast_unsigned());
+        let earlier = [Some(step), value.is_power_of_two().then_some(value / 2)];
+        let mut before = earlier
+            .iter()
+            .filter_map(|earlier| numbered.get(&(*earlier)?))
+            .flatten();
+        let is_akin = |other: &Part| {
+            strictness == Strictness::Doubtful || stem(other).is_some() && stem(other) == stem(part)
+        };
         if numbered[&value].len() < 2
-            || !(identifies
-                || continues(value.saturating_sub(1))
-                || value.is_power_of_two() && continues(value / 2))
+            || !(identifies || size > 1 && before.any(|other| is_akin(other)))
         {
             continue;
         }
-        let Some(side) = only_in(part) else { continue };
-        if let Some(rival) = numbered[&value]
+        let Some(side) = draft.author(part, parents) else {
+            continue;
+        };
+        let mut rivals = numbered[&value]
             .iter()
             .take(MOST_RIVALS)
-            .find(|rival| only_in(rival) == Some(side.other()))
+            .filter(|rival| identifies || is_akin(rival));
+        if let Some(rival) = rivals.find(|rival| draft.author(rival, parents) == Some(side.other()))
         {
             let [one, other] = [part, *rival].map(|it| Excerpt::of(it.bare_text()));
             veto(hunk, Hazard::SameNumber(one, other));
@@ -132,9 +184,22 @@ pub(super) fn numbers(
     }
 }
 
-fn name_counts<'p>(parts: &'p [Part<'_>]) -> HashMap<&'p String, usize> {
-    parts
+/// `ERR` for `ERR_DENIED`.
+fn stem<'p>(part: &'p Part<'_>) -> Option<&'p str> {
+    let (stem, _) = part.key.as_ref()?.split_once('_')?;
+    Some(stem).filter(|stem| !["MAX", "MIN", "DEFAULT", "NUM"].contains(stem))
+}
+
+fn defined<'p>(part: &'p Part<'_>) -> impl Iterator<Item = (Option<&'static str>, &'p String)> {
+    let is_first = |&(at, name): &(usize, &String)| !part.names[..at].contains(name);
+    part.names
         .iter()
-        .flat_map(|part| part.names.iter().unique())
-        .counts()
+        .enumerate()
+        .filter(is_first)
+        .map(|(_, name)| (None, name))
+}
+
+fn claimed<'p>(part: &'p Part<'_>) -> impl Iterator<Item = (Option<&'static str>, &'p String)> {
+    let claims = part.ties.iter().filter(|tie| tie.bond == Bond::Claims);
+    claims.map(|tie| (Some(tie.noun), &tie.name)).unique()
 }

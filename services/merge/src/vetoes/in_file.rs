@@ -9,6 +9,7 @@ use umpire_contracts::{Side, Sides};
 use umpire_syntax::outline::Outline;
 use umpire_syntax::{Format, Limits, ParseError};
 
+use super::duplicates::Strictness;
 use super::{changelog, duplicates, order, parse};
 use crate::diff::changes;
 use crate::drafts::Draft;
@@ -40,30 +41,37 @@ pub fn faults(
     let parents = Parents::new(parents.map(<[u8]>::to_vec), draft.outline.clone());
     let whole =
         parse::of_file(&parents, &draft.outline)?.map(|hazard| Fault { line: None, hazard });
-    let placed = lines.into_iter().zip(hazards(&parents, &draft)?);
+    let placed = lines
+        .into_iter()
+        .zip(hazards(&parents, &draft, Strictness::Broken)?);
     let placed = placed.filter_map(|(line, hazard)| {
         Some(Fault {
             line: Some(line),
             hazard: hazard?,
         })
     });
-    Ok(whole
-        .into_iter()
-        .chain(placed.unique_by(|fault| fault.hazard.to_string()))
+    Ok(placed
+        .unique_by(|fault| fault.hazard.to_string())
+        .chain(whole)
         .collect())
 }
 
 /// For each hunk, why what a draft has in it is unsafe.
-pub(super) fn hazards(parents: &Parents, draft: &Draft) -> Result<Vec<Option<Hazard>>, ParseError> {
+pub(super) fn hazards(
+    parents: &Parents,
+    draft: &Draft,
+    strictness: Strictness,
+) -> Result<Vec<Option<Hazard>>, ParseError> {
     let mut found = vec![None; draft.hunks.len()];
     let mut veto = |hunk: usize, hazard: Hazard| _ = found[hunk].get_or_insert(hazard);
     let mut repeats = Vec::new();
     draft.outline.visit(&draft.hunks, |scope, parts| {
-        repeats.extend(duplicates::repeats(draft, scope, parts));
-        duplicates::numbers(parents, draft, parts, &mut veto);
+        repeats.extend(duplicates::repeats(draft, scope, parts, strictness));
+        duplicates::numbers(parents, draft, parts, strictness, &mut veto);
+        order::misplaced(parents, draft, parts, &mut veto);
         order::invented(parents, draft, parts, &mut veto);
     });
-    duplicates::new_repeats(parents, repeats, &mut veto)?;
+    duplicates::new_repeats(parents, repeats, strictness, &mut veto)?;
     changelog::misplaced(parents, draft, &mut veto);
     Ok(found)
 }

@@ -1,6 +1,7 @@
 //! Striking the options that are unsafe, whatever a model might say of them.
 
 mod changelog;
+mod coupling;
 mod dropped;
 mod duplicates;
 mod in_file;
@@ -17,6 +18,7 @@ use crate::drafts::{Draft, Drafts};
 use crate::options::{Offer, Offered};
 use crate::plan::Plan;
 use crate::verdict::{Choice, Hazard};
+use duplicates::Strictness;
 pub use in_file::{Fault, faults};
 use near_miss::NearMisses;
 
@@ -26,17 +28,19 @@ pub(crate) fn strike(
     offers: &mut [Offer],
 ) -> Result<(), ParseError> {
     let dropped = dropped::items(drafts, plan);
-    for ((offer, sides), dropped) in offers.iter_mut().zip(&drafts.layout.hunks).zip(dropped) {
+    let coupled = coupling::of_pins(drafts, plan);
+    for (hunk, (offer, sides)) in offers.iter_mut().zip(&drafts.layout.hunks).enumerate() {
         let near = NearMisses::of(drafts.format(), sides);
         for (index, option) in offer.options.iter_mut().enumerate() {
             let loses_change = || {
                 let side = option.making.alone.filter(|_| !option.making.is_merged)?;
-                dropped[side as usize]
+                dropped[hunk][side as usize]
                     .clone()
                     .or_else(|| kept::base_text(drafts, sides, side))
             };
             option.hazard = (near.veto(option, index == 0 && offer.proof.is_some()))
                 .or_else(loses_change)
+                .or_else(|| coupled[hunk].clone())
                 .or_else(|| parse::unbalanced(drafts.format(), sides, &option.text));
         }
     }
@@ -52,13 +56,15 @@ pub(crate) fn strike(
 
 /// Why the file as composed is unsafe.
 pub(crate) fn of_whole(drafts: &Drafts, draft: &Draft) -> Result<Option<Hazard>, ParseError> {
-    if parse::is_worse(drafts, &draft.outline)? {
-        return Ok(Some(Hazard::ParsesWorse));
+    if let Some(hazard) = parse::worse(drafts, &draft.outline)? {
+        return Ok(Some(hazard));
     }
-    Ok(in_file::hazards(&drafts.parents, draft)?
-        .into_iter()
-        .flatten()
-        .next())
+    Ok(
+        in_file::hazards(&drafts.parents, draft, Strictness::Doubtful)?
+            .into_iter()
+            .flatten()
+            .next(),
+    )
 }
 
 /// One draft tries a choice in every hunk, so that the parses do not grow with the hunks.
@@ -85,13 +91,12 @@ fn strike_in_file(drafts: &Drafts, offers: &mut [Offer], choice: Choice) -> Resu
         }
     };
     let broken = parse::broken_hunks(drafts, &draft, |hunk| places[hunk].is_some())?;
-    for (hunk, found) in in_file::hazards(&drafts.parents, &draft)?
+    for (hunk, found) in in_file::hazards(&drafts.parents, &draft, Strictness::Doubtful)?
         .into_iter()
         .enumerate()
     {
         if let Some(place) = places[hunk] {
-            offers[hunk].options[place].hazard =
-                broken[hunk].then_some(Hazard::ParsesWorse).or(found);
+            offers[hunk].options[place].hazard = broken[hunk].clone().or(found);
         }
     }
     Ok(())

@@ -1,11 +1,53 @@
 //! An option may not invent an order that has meaning.
 
+use std::cell::LazyCell;
+
 use itertools::Itertools;
 use umpire_syntax::outline::{Part, Role};
 
 use crate::drafts::Draft;
 use crate::parents::Parents;
 use crate::verdict::{Excerpt, Hazard};
+
+/// The most parts with a place of their own that are compared with all others in one list.
+const MOST_PLACED: usize = 100;
+
+/// Vetoes one side's part that must come before one of the other's, and does not.
+pub(super) fn misplaced(
+    parents: &Parents,
+    draft: &Draft,
+    parts: &[Part<'_>],
+    veto: &mut impl FnMut(usize, Hazard),
+) {
+    let new = parts
+        .iter()
+        .filter(|part| !matches!(part.role, Role::Token | Role::Comment));
+    let new = new
+        .filter_map(|part| {
+            Some((
+                part,
+                draft.hunk_of(part)?,
+                LazyCell::new(|| draft.author(part, parents)),
+            ))
+        })
+        .collect_vec();
+    for (at, (part, hunk, author)) in new
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.0.place.binds())
+        .take(MOST_PLACED)
+    {
+        let mut passed = new[..at]
+            .iter()
+            .filter(|(earlier, ..)| part.place.must_precede(earlier.place));
+        if let Some((earlier, ..)) =
+            passed.find(|(.., other)| author.zip(**other).is_some_and(|(own, other)| own != other))
+        {
+            let [part, after] = [part, earlier].map(|part| Excerpt::of(part.bare_text()));
+            veto(*hunk, Hazard::Misplaced { part, after });
+        }
+    }
+}
 
 pub(super) fn invented(
     parents: &Parents,

@@ -11,7 +11,19 @@ use crate::verdict::Hazard;
 /// In a broken draft, this many hunks are tried one by one. The rest are taken to be at fault.
 const MOST_TRIED: usize = 40;
 
-pub(super) fn is_worse(drafts: &Drafts, outline: &Outline) -> Result<bool, ParseError> {
+pub(super) fn worse(drafts: &Drafts, outline: &Outline) -> Result<Option<Hazard>, ParseError> {
+    let worse = has_more_errors(drafts, outline)?.then_some(Hazard::ParsesWorse);
+    Ok(worse.or_else(|| refused(&drafts.parents, outline)))
+}
+
+/// A grammar takes what real loaders refuse, such as a table that is defined twice.
+fn refused(parents: &Parents, outline: &Outline) -> Option<Hazard> {
+    let refuses = |text: &[u8]| outline.format().refuses(text);
+    (refuses(outline.text()) && !Side::BOTH.iter().any(|&side| refuses(&parents.blobs[side])))
+        .then_some(Hazard::Refused)
+}
+
+fn has_more_errors(drafts: &Drafts, outline: &Outline) -> Result<bool, ParseError> {
     let errors = outline.errors();
     if errors == 0 {
         return Ok(false);
@@ -45,7 +57,8 @@ pub(super) fn of_file(parents: &Parents, outline: &Outline) -> Result<Option<Haz
             return Ok(Some(Hazard::ParsesWorse));
         }
     }
-    Ok(unbalanced(outline.format(), &parents.blobs, outline.text()))
+    Ok(refused(parents, outline)
+        .or_else(|| unbalanced(outline.format(), &parents.blobs, outline.text())))
 }
 
 /// Each side may bring syntax of its own that the grammar cannot read, such as a macro.
@@ -56,15 +69,15 @@ fn inherited(errors: Sides<usize>) -> usize {
     }
 }
 
-/// For each hunk, whether it is `wanted` and breaks the draft.
+/// For each hunk, how it breaks the draft, if it is `wanted`.
 pub(super) fn broken_hunks(
     drafts: &Drafts,
     draft: &Draft,
     wanted: impl Fn(usize) -> bool,
-) -> Result<Vec<bool>, ParseError> {
+) -> Result<Vec<Option<Hazard>>, ParseError> {
     let count = draft.hunks.len();
-    let mut broken = vec![is_worse(drafts, &draft.outline)?; count];
-    if count == 1 || !broken.contains(&true) {
+    let mut broken = vec![worse(drafts, &draft.outline)?; count];
+    if count == 1 || broken.iter().all(Option::is_none) {
         return Ok(broken);
     }
     // Hunks can depend on each other, as an opening and a closing brace do. So a hunk is at fault
@@ -76,7 +89,9 @@ pub(super) fn broken_hunks(
                 true => own,
                 false => &drafts.layout.hunks[other][side],
             });
-            broken[hunk] = broken[hunk] && is_worse(drafts, &*drafts.outline(filled.text)?)?;
+            if broken[hunk].is_some() {
+                broken[hunk] = worse(drafts, &*drafts.outline(filled.text)?)?;
+            }
         }
     }
     Ok(broken)

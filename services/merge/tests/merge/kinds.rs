@@ -44,6 +44,11 @@ fn no_order_with_a_meaning_is_invented() {
     run(include_str!("cases/order.txt"));
 }
 
+#[test]
+fn parts_are_judged_by_what_they_mean() {
+    run(include_str!("cases/meaning.txt"));
+}
+
 fn run(cases: &str) {
     let mut wrong = Vec::new();
     for case in cases.split("\n== ").skip(1) {

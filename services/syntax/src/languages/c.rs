@@ -3,12 +3,14 @@
 use bstr::ByteSlice;
 use tree_sitter::Node;
 
+use crate::profile::Effect::*;
 use crate::profile::Kind::*;
 use crate::profile::Relation::*;
 use crate::profile::Trait::*;
 use crate::profile::modules::{self, Lookup, Reach};
 use crate::profile::{
-    Bodies, ImportNames, Imported, Imports, Is, Names, Profile, Reader, Sharing, Words, nodes,
+    Bodies, ImportNames, Imported, Imports, Is, Meaning, Names, Profile, Reader, Sharing, Words,
+    nodes, when,
 };
 
 pub(super) static C: Profile = Profile {
@@ -51,8 +53,18 @@ const FAMILY: Profile = Profile {
     import_names: ImportNames::Whole,
     bodies: Bodies::Braces,
     names: Some(&NAMES),
+    meanings: &[MEANINGS],
     ..Profile::PLAIN
 };
+
+#[rustfmt::skip]
+const MEANINGS: &[Meaning] = &[
+    // These choose what the system's headers declare.
+    when("preproc_def").matching(r"^#\s*define\s+(?:_\w+_SOURCE\w*|_FILE_OFFSET_BITS|WIN32_LEAN_AND_MEAN|NOMINMAX|_USE_MATH_DEFINES|PY_SSIZE_T_CLEAN)\b")
+        .then(&[Ranks(-1), Prefers(-3)]),
+    when("preproc_include").then(&[Ranks(0)]),
+    when("expression_statement").matching(r"^(?:exit|abort)\(").then(&[Ends(true)]),
+];
 
 #[rustfmt::skip]
 const PARTS: &[(Is, &str)] = &[

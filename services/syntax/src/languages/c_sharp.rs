@@ -2,11 +2,15 @@
 
 use tree_sitter::Node;
 
+use crate::profile::Bond::*;
+use crate::profile::Effect::*;
 use crate::profile::Kind::*;
 use crate::profile::Relation::*;
+use crate::profile::Spelling::*;
 use crate::profile::Trait::*;
 use crate::profile::{
-    Bodies, ImportNames, Imported, Imports, Is, Names, Profile, Reader, Sharing, Words,
+    Bodies, ImportNames, Imported, Imports, Is, Meaning, Names, Profile, Reader, Sharing, Words,
+    when,
 };
 
 pub(super) static C_SHARP: Profile = Profile {
@@ -28,8 +32,20 @@ pub(super) static C_SHARP: Profile = Profile {
     import_names: ImportNames::Whole,
     bodies: Bodies::Braces,
     names: Some(&NAMES),
+    meanings: &[MEANINGS],
     ..Profile::PLAIN
 };
+
+#[rustfmt::skip]
+const MEANINGS: &[Meaning] = &[
+    when("using_directive").then(&[Leads(1)]),
+    when("catch_clause").then(&[Ranks(0)]),
+    when("catch_clause").matching(r"^catch\s*(?:\{|\(\s*Exception\b[^)]*\)\s*\{)").then(&[Ranks(1)]),
+    when("property_declaration field_declaration").matching(r"[\[,]\s*(ProtoMember|Key|Id)\(\s*(\d+)").then(&[Has(Claims, "tag", Exact)]),
+    when("property_declaration field_declaration").matching(r#"[\[,]\s*(?:JsonProperty(?:Name)?|Column)\(\s*"([^"]+)"#)
+        .then(&[Has(Claims, "serialised name", Exact)]),
+    when("method_declaration").matching(r#"\[(Http(?:Get|Post|Put|Patch|Delete))\("([^"]+)"#).then(&[Has(Claims, "route", Route)]),
+];
 
 #[rustfmt::skip]
 const PARTS: &[(Is, &str)] = &[

@@ -3,11 +3,15 @@
 use bstr::ByteSlice;
 use tree_sitter::Node;
 
+use crate::profile::Bond::*;
+use crate::profile::Effect::*;
 use crate::profile::Kind::*;
+use crate::profile::Spelling::*;
 use crate::profile::Trait::*;
 use crate::profile::modules::{self, Lookup, Reach};
 use crate::profile::{
-    Bodies, ImportNames, Imported, Imports, Is, Names, Profile, Reader, Sharing, Words,
+    Bodies, ImportNames, Imported, Imports, Is, Meaning, Names, Profile, Reader, Role, Sharing,
+    Words, when,
 };
 use crate::wildcard;
 
@@ -32,6 +36,7 @@ pub(super) static GO: Profile = Profile {
     import_names: ImportNames::Package,
     bodies: Bodies::Braces,
     names: Some(&NAMES),
+    meanings: &[MEANINGS],
     ..Profile::PLAIN
 };
 
@@ -40,6 +45,22 @@ const PLATFORMS: &str =
     "aix android darwin dragonfly freebsd hurd illumos ios js linux netbsd openbsd
     plan9 solaris wasip1 windows zos 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64
     ppc64le riscv64 s390x wasm";
+
+#[rustfmt::skip]
+const MEANINGS: &[Meaning] = &[
+    when("package_clause").then(&[Leads(2)]),
+    when("import_declaration").then(&[Leads(1)]),
+    when("field_declaration").matching(r#"[`\s](json|yaml|toml|xml|bson|db|form|mapstructure):"(\w[^",]*)[^`\n]*`$"#)
+        .then(&[Has(Claims, "tag", Exact)]),
+    when("expression_statement").matching(r#"^(\w+)\.(?:Persistent)?Flags\(\)\.\w+P\([^"]*"[^"]*",\s*"(\w)""#)
+        .then(&[Has(Claims, "short flag", Exact)]),
+    when("expression_statement").matching(r#"^(\w+\.(?:Handle|HandleFunc|GET|POST|PUT|PATCH|DELETE))\("((?:[A-Z]+ )?/[^"]*)"[^\n]*[^"]\)$"#)
+        .then(&[Has(Claims, "route", Route)]),
+    when("expression_statement").matching(r"^(?:panic|os\.Exit)\(").then(&[Ends(true)]),
+    when("import_spec").matching(r#""([\w-]+\.[\w.-]+/[\w.-]+(?:/[\w.-]+)?)"#).then(&[Has(Needs, "Go module", Exact)]),
+    when("expression_case").matching(r#"^case (?:"[^"]*"(?:,\s*)?)+:"#).then(&[Plays(Role::Key)]),
+    when("expression_case").matching(r"\bfallthrough\b").then(&[Plays(Role::Case)]),
+];
 
 #[rustfmt::skip]
 const PARTS: &[(Is, &str)] = &[

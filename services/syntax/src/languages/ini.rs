@@ -1,6 +1,8 @@
 //! INI files: sections in square brackets, with keys.
 
-use crate::profile::{Effect, Profile, Role, Words, when};
+use crate::profile::Effect::*;
+use crate::profile::Spelling::*;
+use crate::profile::{Meaning, Profile, Role, Words, when};
 
 pub(super) static INI: Profile = Profile {
     name: "INI",
@@ -9,6 +11,12 @@ pub(super) static INI: Profile = Profile {
         comments: "# ;",
         ..Words::NONE
     },
-    meanings: &[&[when("section").then(&[Effect::Plays(Role::Declaration)])]],
+    meanings: &[MEANINGS],
     ..Profile::PLAIN
 };
+
+#[rustfmt::skip]
+const MEANINGS: &[Meaning] = &[
+    when("section").then(&[Plays(Role::Declaration)]),
+    when("block").matching(r"^([\w.-]+)\s*[=:](?:[^=]|$)").then(&[Plays(Role::Key), Named(AnyCase)]),
+];

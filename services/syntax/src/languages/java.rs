@@ -3,10 +3,15 @@
 use itertools::Itertools;
 use tree_sitter::Node;
 
+use crate::profile::Bond::*;
+use crate::profile::Effect::*;
 use crate::profile::Kind::*;
 use crate::profile::Relation::*;
+use crate::profile::Spelling::*;
 use crate::profile::Trait::*;
-use crate::profile::{Bodies, Imports, Is, Names, Profile, Reader, Sharing, Words, nodes};
+use crate::profile::{
+    Bodies, Imports, Is, Meaning, Names, Profile, Reader, Sharing, Words, nodes, when,
+};
 
 pub(super) static JAVA: Profile = Profile {
     name: "Java",
@@ -17,8 +22,21 @@ pub(super) static JAVA: Profile = Profile {
     words: Words::CODE,
     bodies: Bodies::Braces,
     names: Some(&NAMES),
+    meanings: &[MEANINGS],
     ..Profile::PLAIN
 };
+
+#[rustfmt::skip]
+const MEANINGS: &[Meaning] = &[
+    when("package_declaration").then(&[Leads(2)]),
+    when("import_declaration").then(&[Leads(1)]),
+    when("catch_clause").then(&[Ranks(0)]),
+    when("catch_clause").matching(r"^catch\s*\(\s*(?:final\s+)?(?:Exception|Throwable)\b").then(&[Ranks(1)]),
+    when("field_declaration").matching(r#"@(?:JsonProperty|SerializedName|Column)\(\s*(?:\w+\s*=\s*)?"([^"]+)"#)
+        .then(&[Has(Claims, "serialised name", Exact)]),
+    when("method_declaration").matching(r#"@((?:Get|Post|Put|Patch|Delete)Mapping)\(\s*(?:\w+\s*=\s*)?"([^"]+)"\s*\)"#)
+        .then(&[Has(Claims, "route", Route)]),
+];
 
 #[rustfmt::skip]
 const PARTS: &[(Is, &str)] = &[

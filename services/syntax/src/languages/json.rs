@@ -1,10 +1,13 @@
 //! JSON.
 
-use crate::profile::{Bodies, Effect::*, Is, Meaning, Profile, Reader, Role, Words, when};
+use crate::profile::Bond::*;
+use crate::profile::Effect::*;
+use crate::profile::Spelling::*;
+use crate::profile::{Bodies, Is, Meaning, Profile, Reader, Role, Words, when};
 
 pub(super) static JSON: Profile = Profile {
     name: "JSON",
-    files: "*.json *.jsonc",
+    files: "*.json *.jsonc *.ipynb *.webmanifest *.xcstrings",
     reader: Reader::Grammar(|| tree_sitter_json::LANGUAGE.into()),
     kinds: &[PARTS],
     words: Words {
@@ -12,17 +15,22 @@ pub(super) static JSON: Profile = Profile {
         ..Words::NONE
     },
     bodies: Bodies::Braces,
+    loads: Some(|text| serde_json::from_slice::<serde::de::IgnoredAny>(text).is_ok()),
     meanings: &[MEANINGS],
     ..Profile::PLAIN
 };
 
+#[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("object").in_files("*.ipynb").under("cells").matching(r#"(?m)^\s*"id":\s*"([^"]+)"#).then(&[Has(Claims, "cell id", Exact)]),
     // Of a package's conditions, the first that holds is taken.
-    when("pair")
-        .in_files("*/package.json")
-        .under("exports* | imports > *")
-        .matching(r#"^"[a-z]"#)
-        .then(&[Plays(Role::Member)]),
+    when("pair").in_files("*/package.json").under("exports* | imports > *").matching(r#"^"[a-z]"#)
+        .then(&[Plays(Role::Member), Ranks(0)]),
+    when("pair").in_files("*/package.json").under("exports* | imports > *").matching(r#"^"types""#).then(&[Ranks(-1)]),
+    when("pair").in_files("*/package.json").under("exports* | imports > *").matching(r#"^"default""#).then(&[Ranks(1)]),
+    when("pair").in_files("*/package.json */composer.json").under("*ependencies | *overrides | resolutions | require*").then(&[Pins]),
+    when("pair").in_files("*/package.json").under("*ependencies").matching(r#"^"([^"]+)"#)
+        .then(&[Has(Provides, "npm package", Exact)]),
 ];
 
 #[rustfmt::skip]

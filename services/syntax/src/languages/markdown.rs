@@ -1,6 +1,9 @@
 //! Markdown.
 
-use crate::profile::{Bodies, Is, Profile, Reader, Words};
+use crate::profile::Bond::*;
+use crate::profile::Effect::*;
+use crate::profile::Spelling::*;
+use crate::profile::{Bodies, Is, Meaning, Profile, Reader, Role, Words, when};
 
 pub(super) static MARKDOWN: Profile = Profile {
     name: "Markdown",
@@ -12,8 +15,18 @@ pub(super) static MARKDOWN: Profile = Profile {
         ..Words::NONE
     },
     bodies: Bodies::Sections,
+    meanings: &[MEANINGS],
     ..Profile::PLAIN
 };
+
+#[rustfmt::skip]
+const MEANINGS: &[Meaning] = &[
+    when("section paragraph link_reference_definition").matching(r"(?m)^\[(\^[^\]\s]+)\]:").then(&[Has(Claims, "footnote", AnyCase)]),
+    when("section").matching(r"(?m)^\[([^\^\]][^\]]*)\]:\s").then(&[Has(Claims, "link label", AnyCase)]),
+    when("section").in_files("*change* *history* *news* *release*").matching(r"(?i)^(#+)\s*\[?(unreleased)\]?\s*(?:\r?\n|$)").then(&[Named(AnyCase)]),
+    // A row that starts with a term, as against a step's number, is about that term.
+    when("pipe_table_row").matching(r"^\|\s*([^|\d\s][^|]*?)\s*\|").then(&[Plays(Role::Entry), Keyed(Exact)]),
+];
 
 #[rustfmt::skip]
 const PARTS: &[(Is, &str)] = &[

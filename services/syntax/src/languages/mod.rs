@@ -2,17 +2,32 @@
 
 mod c;
 mod c_sharp;
+mod css;
+mod dockerfile;
 mod gherkin;
 mod go;
+mod hcl;
+mod html;
+mod ignore;
 mod ini;
 mod java;
 mod json;
+mod kotlin;
+mod make;
 mod markdown;
+mod php;
+mod protobuf;
 mod python;
+mod records;
+mod requirements;
 mod ruby;
 mod rust;
 mod script;
+mod shell;
+mod sql;
+mod swift;
 mod toml;
+mod xml;
 mod yaml;
 
 use crate::profile::Profile;
@@ -45,10 +60,36 @@ languages! {
     Yaml => yaml::YAML,
     Toml => toml::TOML,
     Markdown => markdown::MARKDOWN,
+    Swift => swift::SWIFT,
+    Kotlin => kotlin::KOTLIN,
+    Php => php::PHP,
+    Shell => shell::SHELL,
+    Css => css::CSS,
+    Scss => css::SCSS,
+    Html => html::HTML,
+    Vue => html::VUE,
+    Svelte => html::SVELTE,
+    Xml => xml::XML,
+    Sql => sql::SQL,
+    Protobuf => protobuf::PROTOBUF,
+    Hcl => hcl::HCL,
+    Dockerfile => dockerfile::DOCKERFILE,
 }
 
 /// The formats that are read by their lines.
-pub(crate) static FORMATS: &[&Profile] = &[&gherkin::GHERKIN, &ini::INI];
+pub(crate) static FORMATS: &[&Profile] = &[
+    &gherkin::GHERKIN,
+    &ignore::IGNORE,
+    &ini::INI,
+    &make::MAKE,
+    &records::GETTEXT,
+    &records::JSON_LINES,
+    &records::PROPERTIES,
+    &records::SNAPSHOTS,
+    &records::STRINGS,
+    &requirements::GO_MOD,
+    &requirements::PIP,
+];
 
 #[cfg(test)]
 mod tests;

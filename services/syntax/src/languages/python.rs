@@ -2,13 +2,16 @@
 
 use tree_sitter::Node;
 
+use crate::profile::Bond::*;
+use crate::profile::Effect::*;
 use crate::profile::Kind::*;
 use crate::profile::Relation::*;
+use crate::profile::Spelling::*;
 use crate::profile::Trait::*;
 use crate::profile::modules::{self, Lookup, Reach};
 use crate::profile::{
-    Bodies, Effect, ImportNames, Imported, Imports, Is, Meaning, Names, Profile, Reader, Role,
-    Spelling, Words, nodes, when,
+    Bodies, ImportNames, Imported, Imports, Is, Meaning, Names, Profile, Reader, Role, Words,
+    nodes, when,
 };
 
 pub(super) static PYTHON: Profile = Profile {
@@ -19,6 +22,7 @@ pub(super) static PYTHON: Profile = Profile {
     traits: &[
         Code,
         NestsByIndent,
+        AssignedMembers,
         LooseQuotes,
         ImportsFiles,
         PassesImportsOn,
@@ -39,11 +43,35 @@ pub(super) static PYTHON: Profile = Profile {
     ..Profile::PLAIN
 };
 
+#[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("expression_statement").under("").matching(r#"^[ru]?("""|\x27{3})"#).then(&[Leads(2)]),
+    when("future_import_statement").then(&[Leads(1)]),
+    when("import_from_statement").then(&[Prefers(-1)]),
     // What a star brings in depends on what stands before it.
-    when("import_from_statement")
-        .matching(r"(?s)^(.*\*)$")
-        .then(&[Effect::Plays(Role::Member), Effect::Named(Spelling::Exact)]),
+    when("import_from_statement").matching(r"(?s)^(.*\*)$").then(&[Plays(Role::Member), Named(Exact)]),
+    when("if_statement").under("").matching(r"^if __name__ ==").then(&[Ranks(3)]),
+    when("function_definition class_definition").under("").then(&[Ranks(0)]),
+    when("expression_statement").matching(r"^(?:sys\.)?exit\(").then(&[Ends(true)]),
+    when("function_definition").with_lead()
+        .matching(r#"(?m)^\s*@(\w+\.(?:get|post|put|patch|delete|websocket))\(\s*["'](/[^"']*)"#)
+        .then(&[Has(Claims, "route", Route)]),
+    when("function_definition").with_lead()
+        .matching(r#"(?m)^\s*@(\w+)\.route\(\s*["'](/[^"']*)["']\s*(?:\)|,\s*(methods=[^)]*))"#)
+        .then(&[Has(Claims, "route", Route)]),
+    when("function_definition").with_lead().matching(r#"(?m)^\s*@\w+\.\w+\(\s*["']/\{\w+:path\}"#).then(&[Ranks(2)]),
+    when("decorator expression_statement").matching(r#"^(@\w+|\w+)\.(?:option|add_argument)\((?:\s*["']--[\w-]+["'],)?\s*["'](-\w)["']"#)
+        .then(&[Has(Claims, "flag", Exact)]),
+    when("except_clause").then(&[Ranks(0)]),
+    when("except_clause").matching(r"^except(?:\s+(?:Base)?Exception\b|\s*:)").then(&[Ranks(1)]),
+    when("string").in_files("*/setup.py").under("*install_requires* | *extras_require*").then(&[Pins]),
+    when("expression_statement").in_files("*/versions/* *migrat*").under("")
+        .matching(r#"^down_revision\b[^=]*=\s*["']([^"']+)"#).then(&[Has(ClaimsInFolder, "parent migration", Exact)]),
+    when("import_statement import_from_statement").matching(r"^(?:import|from)\s+(\w+)")
+        .then(&[Has(Needs, "Python package", Package)]),
+    // A model's fields are set by name.
+    when("expression_statement").matching(r"^\w+\s*:[^=\n]*=\s*(?:Field|mapped_column)\(|^\w+\s*=\s*(?:models\.\w+(?:Field|Key)|(?:\w+\.)?Column)\(").then(&[Plays(Role::Key)]),
+    when("string").under("__all__").matching(r#"^["'](\w+)"#).then(&[Plays(Role::Import), Named(Exact)]),
 ];
 
 #[rustfmt::skip]

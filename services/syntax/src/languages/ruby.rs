@@ -2,12 +2,16 @@
 
 use tree_sitter::Node;
 
+use crate::profile::Bond::*;
+use crate::profile::Effect::*;
 use crate::profile::Kind::*;
 use crate::profile::Relation::*;
+use crate::profile::Spelling::*;
 use crate::profile::Trait::*;
 use crate::profile::modules::{self, Lookup, Reach};
 use crate::profile::{
-    ImportNames, Imported, Imports, Is, Names, Profile, Reader, Sharing, Words, nodes,
+    ImportNames, Imported, Imports, Is, Meaning, Names, Profile, Reader, Sharing, Words, nodes,
+    when,
 };
 
 pub(super) static RUBY: Profile = Profile {
@@ -30,8 +34,19 @@ pub(super) static RUBY: Profile = Profile {
     },
     import_names: ImportNames::Quoted,
     names: Some(&NAMES),
+    meanings: &[MEANINGS],
     ..Profile::PLAIN
 };
+
+#[rustfmt::skip]
+const MEANINGS: &[Meaning] = &[
+    // These may or may not leave.
+    when("if_modifier unless_modifier rescue_modifier").then(&[Ends(false)]),
+    when("call").in_files("*/routes.rb").matching(r#"^(get|post|put|patch|delete|match)\s+["']([^"']+)"#)
+        .then(&[Has(Claims, "route", Route), Ranks(0)]),
+    when("call").in_files("*/routes.rb").matching(r#"^\w+\s+["']/?\*"#).then(&[Ranks(1)]),
+    when("call").in_files("*/gemfile *.gemspec").matching(r"^(?:gem|\w+\.add_\w*dependency)\b").then(&[Pins]),
+];
 
 #[rustfmt::skip]
 const PARTS: &[(Is, &str)] = &[

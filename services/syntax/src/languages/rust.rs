@@ -2,11 +2,16 @@
 
 use tree_sitter::Node;
 
+use crate::profile::Bond::*;
+use crate::profile::Effect::*;
 use crate::profile::Kind::*;
 use crate::profile::Relation::*;
+use crate::profile::Spelling::*;
 use crate::profile::Trait::*;
 use crate::profile::modules::{self, Lookup, Reach};
-use crate::profile::{Bodies, Imports, Is, Names, Profile, Reader, Words, nodes};
+use crate::profile::{
+    Bodies, Imports, Is, Meaning, Names, Profile, Reader, Role, Words, nodes, when,
+};
 
 pub(super) static RUST: Profile = Profile {
     name: "Rust",
@@ -32,8 +37,28 @@ pub(super) static RUST: Profile = Profile {
     },
     bodies: Bodies::Braces,
     names: Some(&NAMES),
+    meanings: &[MEANINGS],
     ..Profile::PLAIN
 };
+
+#[rustfmt::skip]
+const MEANINGS: &[Meaning] = &[
+    when("inner_attribute_item").then(&[Leads(1)]),
+    when("field_declaration").with_lead().matching(r"#\[(?:arg|clap|structopt)\([^\]]*?\bshort\s*=\s*.(\w)")
+        .then(&[Has(Claims, "short flag", Exact)]),
+    when("field_declaration").with_lead().matching(r"(?s)#\[(?:arg|clap|structopt)\([^\]]*?\bshort\s*[,)].*\n\s*(?:pub(?:\(\w+\))? )?(\w)\w*\s*:")
+        .then(&[Has(Claims, "short flag", Exact)]),
+    when("field_declaration enum_variant").with_lead().matching(r#"#\[serde\([^\]]*?\brename\s*=\s*"([^"]+)"#)
+        .then(&[Has(Claims, "serialised name", Exact)]),
+    when("field_declaration enum_variant").with_lead().matching(r#"#\[prost\([^\]]*?\btag\s*=\s*"?(\d+)"#)
+        .then(&[Has(Claims, "tag", Exact)]),
+    when("scoped_identifier scoped_type_identifier scoped_use_list use_wildcard token_tree")
+        .matching(r"(?:^|[^\w:])([a-z]\w*)::").then(&[Has(Needs, "crate", Package)]),
+    // Arms for distinct constants take distinct values, wherever they stand.
+    when("match_arm").matching(r#"^(?:"[^"]*"|[\w:]+::[A-Z]\w*(?:\([\w, ]*\)|\s*\{[\w,\s.]*\})?)\s*=>"#).then(&[Plays(Role::Key)]),
+    when("field_pattern").matching(r"^(?:ref\s+)?(?:mut\s+)?(\w+)").then(&[Plays(Role::Key), Named(Exact)]),
+    when("let_declaration").matching(r#"^let\s+(?:mut\s+)?\w+\s*(?::[^=]*)?=\s*(?:true|false|None|\d\w*|"[^"]*"|(?:Vec|String|\w+(?:Map|Set))::new\(\));$"#).then(&[Inert]),
+];
 
 #[rustfmt::skip]
 const PARTS: &[(Is, &str)] = &[

@@ -2,13 +2,15 @@
 
 use tree_sitter::Node;
 
+use crate::profile::Bond::*;
+use crate::profile::Effect::*;
 use crate::profile::Kind::*;
 use crate::profile::Relation::*;
+use crate::profile::Spelling::*;
 use crate::profile::Trait::*;
 use crate::profile::modules::{self, Lookup, Reach};
 use crate::profile::{
-    Bodies, Effect, Imported, Imports, Is, Meaning, Names, Profile, Reader, Role, Spelling, Words,
-    nodes, when,
+    Bodies, Imported, Imports, Is, Meaning, Names, Profile, Reader, Role, Words, nodes, when,
 };
 
 pub(super) static JAVASCRIPT: Profile = Profile {
@@ -18,6 +20,7 @@ pub(super) static JAVASCRIPT: Profile = Profile {
     reader: Reader::Grammar(|| tree_sitter_javascript::LANGUAGE.into()),
     traits: &[
         Code,
+        AssignedMembers,
         LooseQuotes,
         LooseSemicolons,
         UniqueLocals,
@@ -47,6 +50,7 @@ pub(super) static TSX: Profile = Profile {
 const SCRIPT: Profile = Profile {
     traits: &[
         Code,
+        AssignedMembers,
         LooseQuotes,
         LooseSemicolons,
         UniqueLocals,
@@ -66,11 +70,25 @@ const SCRIPT: Profile = Profile {
     ..Profile::PLAIN
 };
 
+#[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("hash_bang_line").then(&[Leads(2)]),
+    when("expression_statement").matching(r#"^["'](use [a-z ]+)["']"#).then(&[Plays(Role::Member), Named(Exact), Leads(1)]),
+    when("comment").matching(r"@((?:jest|vitest)-environment|jsx|jsxImportSource|jsxRuntime)\s").then(&[Has(Claims, "pragma", Exact)]),
     // An import of no name is there to run code, so its place matters.
-    when("import_statement")
-        .matching(r#"^(import\s*['"].*['"])\s*;?$"#)
-        .then(&[Effect::Plays(Role::Member), Effect::Named(Spelling::Exact)]),
+    when("import_statement").matching(r#"^(import\s*['"].*['"])\s*;?$"#).then(&[Plays(Role::Member), Named(Exact)]),
+    // A router takes the first route that fits.
+    when("expression_statement").matching(r#"^((?:\w*[aA]pp|\w*[rR]outer|server|fastify|routes)\.(?:get|post|put|patch|delete|all))\(\s*["'`]([/*][^"'`]*)"#)
+        .then(&[Has(Claims, "route", Route), Ranks(0)]),
+    when("expression_statement").matching(r#"^\w+\.(?:get|post|put|patch|delete)\(\s*["'`]/[^"'`]*:"#).then(&[Prefers(1)]),
+    when("expression_statement").matching(r#"^\w+\.(?:get|all|use)\(\s*(?:["'`]/?[{(]?\.?\*|\(\s*_?err\w*\b)"#).then(&[Ranks(1)]),
+    when("jsx_self_closing_element jsx_element").matching(r#"^<Route\s+path=["']([^"']+)"#).then(&[Has(Claims, "route", Route)]),
+    when("expression_statement").matching(r"^process\.exit\(").then(&[Ends(true)]),
+    when("import_statement export_statement call_expression")
+        .matching(r#"^(?:(?:import|export)\b[^"'=(]*|(?:require|import)\(\s*)["']((?:@[\w.-]+/)?\w[\w.-]*)["'/]"#)
+        .then(&[Has(Needs, "npm package", Exact)]),
+    when("lexical_declaration").matching(r#"^(?:const|let)\s+\w+\s*(?::[^=]*)?=\s*(?:true|false|null|\d+|\[\]|\{\}|"[^"]*"|'[^']*');?$"#).then(&[Inert]),
+    when("object_assignment_pattern").matching(r#"^(\w+)\s*=\s*(?:true|false|null|\d+|\[\]|\{\}|"[^"]*"|'[^']*')$"#).then(&[Plays(Role::Key), Named(Exact)]),
 ];
 
 #[rustfmt::skip]

@@ -36,7 +36,12 @@ fn named(profile: &Profile) -> Vec<(&'static str, &'static str)> {
 
 #[test]
 fn every_kind_and_field_in_a_profile_is_in_a_grammar_of_its_family() {
-    let family = |profile: &Profile| profile.names.map_or(profile.name, |names| names.family);
+    // Those that share a file share their tables.
+    let family = |profile: &Profile| {
+        profile
+            .names
+            .map_or(profile.words.comments, |names| names.family)
+    };
     let mut unknown = Vec::new();
     for (_, profile) in LANGUAGES {
         let relatives = profiles().filter(|other| family(other) == family(profile));

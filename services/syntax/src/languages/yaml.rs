@@ -3,7 +3,10 @@
 use bstr::ByteSlice;
 
 use crate::limits::ParseError;
-use crate::profile::{Is, Profile, Reader, Trait, Words};
+use crate::profile::Bond::*;
+use crate::profile::Effect::*;
+use crate::profile::Spelling::*;
+use crate::profile::{Is, Meaning, Profile, Reader, Role, Trait, Words, when};
 
 pub(super) static YAML: Profile = Profile {
     name: "YAML",
@@ -11,13 +14,39 @@ pub(super) static YAML: Profile = Profile {
     reader: Reader::Grammar(|| tree_sitter_yaml::LANGUAGE.into()),
     admit,
     kinds: &[PARTS],
+    loads: Some(loads),
     traits: &[Trait::NestsByIndent],
     words: Words {
         comments: "#",
         ..Words::NONE
     },
+    meanings: &[MEANINGS],
     ..Profile::PLAIN
 };
+
+const WORKFLOWS: &str = "*/workflows/*";
+
+#[rustfmt::skip]
+const MEANINGS: &[Meaning] = &[
+    when("block_mapping_pair").in_files("*compose*").under("services")
+        .matching(r#"(?m)^\s*-\s*["']?(?:0\.0\.0\.0:|127\.0\.0\.1:)?(\d+):\d+(?:/tcp|(/udp))?["']?\s*(?:#.*)?$"#)
+        .then(&[Has(Claims, "host port", Exact)]),
+    when("block_mapping_pair").in_files("*compose*").under("services").matching(r#"(?m)^\s*container_name:\s*["']?([\w.-]+)"#)
+        .then(&[Has(Claims, "container name", Exact)]),
+    when("block_sequence_item").in_files(WORKFLOWS).under("*steps").matching(r"(?m)^(?:-|\s*) id:\s*([\w-]+)")
+        .then(&[Has(Claims, "step id", Exact)]),
+    when("block_mapping_pair").in_files("*/pubspec.yaml */pnpm-workspace.yaml").under("*dependencies | catalog*").then(&[Pins]),
+    when("block_mapping_pair").in_files(WORKFLOWS).under("jobs").matching(r"^([\w-]+)").then(&[Has(ProvidesHere, "job", Exact)]),
+    when("block_mapping_pair").in_files("*gitlab-ci*").under("").matching(r"^([\w.:-]+):").then(&[Has(ProvidesHere, "job", Exact)]),
+    when("plain_scalar *_quote_scalar").under("* > needs* | * > extends | * > dependencies")
+        .matching(r"([\w.:-]+)").then(&[Has(Needs, "job", Exact)]),
+    when("block_mapping_pair").in_files("*compose*").under("services").matching(r"^([\w.-]+)").then(&[Has(ProvidesHere, "service", Exact)]),
+    when("plain_scalar *_quote_scalar").under("services > * > depends_on*").matching(r"([\w.-]+)").then(&[Has(Needs, "service", Exact)]),
+    // These lists are sets.
+    when("flow_node").in_files(WORKFLOWS).under("jobs > * > needs").matching(r"^([\w-]+)$").then(&[Plays(Role::Key), Named(Exact)]),
+    when("block_sequence_item").in_files("*/workflows/* *compose*").under("jobs > * > needs | services > * > depends_on")
+        .matching(r"^-\s+([\w-]+)$").then(&[Plays(Role::Key), Named(Exact)]),
+];
 
 #[rustfmt::skip]
 const PARTS: &[(Is, &str)] = &[
@@ -26,6 +55,10 @@ const PARTS: &[(Is, &str)] = &[
     (Is::List, "flow_sequence flow_mapping"),
     (Is::String, "double_quote_scalar single_quote_scalar block_scalar plain_scalar"),
 ];
+
+fn loads(text: &[u8]) -> bool {
+    saphyr_parser::Parser::new_from_str(&text.to_str_lossy()).all(|event| event.is_ok())
+}
 
 /// The scanner counts rows in 16 bits, and aborts once its stack of indents outgrows a fixed buffer.
 fn admit(text: &[u8]) -> Result<(), ParseError> {

@@ -103,13 +103,19 @@ impl Tree {
         let mut headings = found.into_iter().flatten().enumerate().peekable();
         let (mut counted, mut number) = (0, 1);
         while let Some(mut head) = lines.next() {
-            number += text[counted..head.start].find_iter("\n").count();
+            let passed = text[counted..head.start].find_iter("\n").count();
+            number += passed;
             counted = head.start;
             let (line, indent) = (&text[head.clone()], indent(&text[..head.start]));
+            let opens_record = match format.table.profile.reader {
+                Reader::Lines(Blocks::Paragraphs) => Some(passed != 1),
+                Reader::Lines(Blocks::From(start)) => Some(line.starts_with_str(start)),
+                _ => None,
+            };
             let known = headings.next_if(|(_, heading)| heading.line <= number);
             let rank = match known {
                 Some((_, heading)) => Some(heading.rank),
-                None if indent > 0 || found.is_some() => None,
+                None if indent > 0 || found.is_some() || opens_record.is_some() => None,
                 None if is_prose => {
                     heading(line, text[head.end..].lines().nth(1).unwrap_or_default())
                 }
@@ -118,8 +124,15 @@ impl Tree {
             if rank.is_some_and(|rank| rank > 6) {
                 head.end = lines.next().map_or(head.end, |underline| underline.end);
             }
-            let level = rank.map_or(Level::Indent(indent), Level::Section);
-            self.close_for(level, !is_prose && is_closer(line));
+            let is_inside = opens_record == Some(false) && self.open.len() > 1;
+            let level = rank.map_or(
+                Level::Indent(indent + usize::from(is_inside)),
+                Level::Section,
+            );
+            self.close_for(
+                level,
+                !is_prose && opens_record.is_none() && is_closer(line),
+            );
             if self.open.len() > nesting {
                 return Err(ParseError::TooDeep(nesting));
             }

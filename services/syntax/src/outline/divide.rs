@@ -22,16 +22,21 @@ impl<'a> Part<'a> {
     /// empty token, so that all space lies between two parts.
     pub fn parts(&self) -> Vec<Part<'a>> {
         let range = self.start..self.range.end;
-        let parts = match self.inner {
+        let mut parts = match self.inner {
             Inner::Leaf => Vec::new(),
             Inner::Root(node, format) | Inner::Node(node, format) => {
                 nodes::parts(self.file, node, format, &self.inside(format))
             }
             Inner::Block(shape, block) => {
-                lines::parts(shape, block, range.end, &self.inside(&shape.format))
+                // A block under one with no name is still not at the top.
+                let scope = self
+                    .inside(&shape.format)
+                    .or_else(|| (block > 0 && shape.format.is_scoped).then(|| "?".into()));
+                lines::parts(shape, block, range.end, &scope)
             }
             Inner::Text(cut, texture) => text::parts(self.file, range, cut, texture),
         };
+        parts.iter_mut().for_each(|part| part.is_pin |= self.is_pin);
         match self.inner {
             Inner::Root(..)
             | Inner::Block(_, 0)

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::part::{Cut, Inner, Part, Texture};
-use crate::profile::{Is, Trait};
+use crate::profile::{Is, Role, Trait};
 
 impl<'a> Part<'a> {
     /// Whether the two differ in nothing but formatting.
@@ -71,7 +71,11 @@ impl<'a> Part<'a> {
 
     fn reads_as(&self, other: &Part<'_>) -> bool {
         match self.inner {
-            Inner::Text(_, Texture::Prose) => same_words(self.text(), other.text()),
+            Inner::Text(_, Texture::Prose) => {
+                same_words(self.text(), other.text())
+                    && (self.role == Role::Comment
+                        || hard_breaks(self.text()).eq(hard_breaks(other.text())))
+            }
             Inner::Text(Cut::Quoted, _) => {
                 unquoted(self.text()).is_some_and(|inside| Some(inside) == unquoted(other.text()))
             }
@@ -90,4 +94,10 @@ fn unquoted(text: &[u8]) -> Option<&[u8]> {
         return None;
     };
     inside.find_byteset(b"\"'").is_none().then_some(inside)
+}
+
+/// The last word of each line that ends in two spaces, which a reader sees as a break.
+fn hard_breaks(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let broken = text.lines().filter(|line| line.ends_with(b"  "));
+    broken.filter_map(|line| line.fields().last())
 }

@@ -30,22 +30,23 @@ pub(super) fn parts<'a>(
         Role::Other,
         Inner::Text(Cut::Words, texture),
     );
-    let children = block.children.iter().map(|&child| {
-        let mut part = part(shape, child, scope);
+    let mut parts = Vec::from_iter((index > 0).then_some(head));
+    for &child in &block.children {
+        let (mut part, by_kind) = part(shape, child, scope);
         if shape.blocks[child].children.is_empty() && block.children.last() != Some(&child) {
             let line = text::line(&shape.text, part.range.clone(), texture);
             (part.range, part.separator) = (line.range, line.separator);
         }
-        part
-    });
-    (index > 0)
-        .then_some(head)
-        .into_iter()
-        .chain(children)
-        .collect()
+        if shape.format.is_listed() {
+            meanings::with_lead(&mut part, &mut parts, &shape.format, by_kind);
+        }
+        parts.push(part);
+    }
+    parts
 }
 
-fn part<'a>(shape: &'a Shape, index: usize, scope: &Scope) -> Part<'a> {
+/// A block's part, with a bit for each meaning that selects its kind.
+fn part<'a>(shape: &'a Shape, index: usize, scope: &Scope) -> (Part<'a>, u64) {
     let (block, format) = (&shape.blocks[index], &shape.format);
     let (head, genre) = (&shape.text[block.head.clone()], format.genre());
     let range = block.head.start..block.end;
@@ -76,12 +77,13 @@ fn part<'a>(shape: &'a Shape, index: usize, scope: &Scope) -> Part<'a> {
             (part.kind, part.role) = ("closer", Role::Token);
         }
         _ if format.starts_comment(head) => part.role = Role::Comment,
+        _ if format.is_listed() => {}
         _ => guess::definition(&mut part, head, genre),
     }
     part.scope = scope.clone();
     let by_kind = format
         .table
         .select(|meaning| wildcard::any(meaning.kinds, part.kind));
-    meanings::apply(&mut part, format, by_kind);
-    part
+    meanings::of_bare(&mut part, format, by_kind);
+    (part, by_kind)
 }

@@ -4,38 +4,68 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::Captures;
 
-use super::part::Part;
+use super::part::{Part, Tie};
 use super::words::reading;
 use crate::format::Format;
-use crate::profile::{Effect, Spelling};
+use crate::profile::{Effect, Role, Spelling};
 use crate::wildcard;
 
-/// `by_kind` has a bit for each meaning that selects the part's kind.
-pub(super) fn apply(part: &mut Part<'_>, format: &Format, by_kind: u64) {
-    let scope = part.scope.clone();
-    let is_under = |keys: &str| {
-        let scope = scope.as_deref().unwrap_or_default();
-        keys.split('|')
-            .any(|keys| wildcard::fits(keys.trim(), scope))
-    };
-    for (meaning, pattern) in format.table.meanings(by_kind & format.meanings) {
-        if !meaning.under.is_none_or(is_under) {
+/// Applies those that read the part alone. `by_kind` has a bit for each that selects its kind.
+pub(super) fn of_bare(part: &mut Part<'_>, format: &Format, by_kind: u64) {
+    apply(part, format, by_kind & format.meanings & !format.with_lead);
+}
+
+/// Moves into `part` what belongs to it from the end of `parts`, and applies the other meanings.
+pub(super) fn with_lead<'a>(
+    part: &mut Part<'a>,
+    parts: &mut Vec<Part<'a>>,
+    format: &Format,
+    by_kind: u64,
+) {
+    take_lead(part, parts);
+    apply(part, format, by_kind & format.meanings & format.with_lead);
+}
+
+fn apply(part: &mut Part<'_>, format: &Format, chosen: u64) {
+    for (meaning, pattern) in format.table.meanings(chosen) {
+        let scope = part.scope.as_deref().unwrap_or_default();
+        let is_under = |keys: &str| {
+            keys.split('|')
+                .any(|keys| wildcard::fits(keys.trim(), scope))
+        };
+        let text = if meaning.has_lead {
+            part.text()
+        } else {
+            part.bare_text()
+        };
+        if !meaning.under.is_none_or(is_under)
+            || !meaning.pattern.is_empty() && !pattern().is_match(text)
+        {
             continue;
         }
-        let text = part.bare_text();
-        if !meaning.pattern.is_empty() && !pattern().is_match(text) {
-            continue;
-        }
+        let name = |spelling| {
+            pattern()
+                .captures(text)
+                .map(|found| spelled(&found, spelling))
+        };
         for effect in meaning.effects {
             match *effect {
                 Effect::Plays(role) => part.role = role,
-                Effect::Named(spelling) => {
-                    let found = pattern().captures(text);
-                    part.name(
-                        found
-                            .map(|found| spelled(&found, spelling))
-                            .unwrap_or_default(),
-                    );
+                Effect::Named(spelling) => part.name(name(spelling).unwrap_or_default()),
+                Effect::Keyed(spelling) => (part.key, part.names) = (name(spelling), Vec::new()),
+
+                Effect::Joins => part.is_prefix = true,
+                Effect::Inert => part.place.is_inert = true,
+                Effect::Leads(by) => part.place.leads = by,
+                Effect::Ranks(rank) => part.place.rank = Some(rank),
+                Effect::Prefers(taste) => part.place.taste = taste,
+                Effect::Ends(is_final) => part.is_final = is_final,
+                Effect::Pins => part.is_pin = true,
+                Effect::Has(bond, noun, spelling) => {
+                    let names = pattern()
+                        .captures_iter(text)
+                        .map(|found| spelled(&found, spelling));
+                    part.ties.extend(names.map(|name| Tie { bond, noun, name }));
                 }
             }
         }
@@ -43,12 +73,49 @@ pub(super) fn apply(part: &mut Part<'_>, format: &Format, by_kind: u64) {
 }
 
 fn spelled(found: &Captures<'_>, spelling: Spelling) -> String {
-    let mut groups = found.iter().skip(1).flatten();
-    let name = groups
-        .by_ref()
-        .map(|group| reading(group.as_bytes().trim()))
-        .join(" ");
+    let groups = found.iter().skip(1).flatten();
+    let name = groups.map(|group| reading(group.as_bytes())).join(" ");
+    let step = |step| {
+        if str::starts_with(step, [':', '{', '<', '[']) {
+            "{}"
+        } else {
+            step
+        }
+    };
     match spelling {
         Spelling::Exact => name,
+        Spelling::AnyCase => name.to_lowercase(),
+        Spelling::Package => name.to_lowercase().replace(['_', '.'], "-"),
+        Spelling::Route => name
+            .trim_end_matches('/')
+            .split('/')
+            .map(step)
+            .join("/")
+            .to_lowercase(),
     }
+}
+
+/// Moves the attributes before `part`, and the comments with no blank line after them, into it.
+fn take_lead<'a>(part: &mut Part<'a>, parts: &mut Vec<Part<'a>>) {
+    let leads = |part: &Part| part.role == Role::Comment || part.is_prefix;
+    if part.role == Role::Token || leads(part) {
+        return;
+    }
+    while let Some(last) = parts.pop_if(|last| {
+        let touches = last.file[last.end()..part.range.start]
+            .find_iter("\n")
+            .count()
+            < 2;
+        // These must stay where they are, whatever is put before the part under them.
+        let is_pinned = last.role == Role::Comment
+            && (last.text().starts_with(b"#!") || last.text().contains_str("-*-"));
+        leads(last)
+            && !is_pinned
+            && last.separator.is_none()
+            && (touches || last.role != Role::Comment)
+    }) {
+        part.range.start = last.range.start;
+        part.lead.push(last);
+    }
+    part.lead.reverse();
 }

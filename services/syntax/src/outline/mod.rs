@@ -17,9 +17,9 @@ mod tree;
 pub mod words;
 
 pub use crate::genre::{Genre, heading};
-pub use crate::profile::Role;
+pub use crate::profile::{Bond, Role};
 pub use number::Number;
-pub use part::Part;
+pub use part::{Part, Place, Tie};
 pub use tree::Outline;
 
 #[cfg(test)]

@@ -53,13 +53,14 @@ pub(super) fn parts<'a>(
                 && has(table.profile.words.separators, part.kind)
                 && same_line
                 && follows_element
-                && index + 1 < count
+                // The last mark is mostly its parent's own.
+ && (index + 1 < count || table.is(parent, Is::Statements))
             {
                 last.separator = Some(last.range.end..part.range.end);
                 continue;
             }
         }
-        take_lead(&mut part, &mut parts);
+        meanings::with_lead(&mut part, &mut parts, format, table.rule(node).meanings);
         parts.push(part);
     }
     parts
@@ -87,7 +88,7 @@ fn part<'a>(
     scope: &Scope,
 ) -> Part<'a> {
     let rule = format.table.rule(node);
-    let (role, inner) = if !node.is_named() {
+    let (role, inner) = if !node.is_named() || rule.is(Is::Mark) {
         (Role::Token, Inner::Leaf)
     } else if rule.is(Is::Comment) {
         (Role::Comment, Inner::Text(Cut::Lines, Texture::Prose))
@@ -112,7 +113,7 @@ fn part<'a>(
     if role == Role::Other {
         identity::identify(&mut part, node, parent, format.table);
     }
-    meanings::apply(&mut part, format, rule.meanings);
+    meanings::of_bare(&mut part, format, rule.meanings);
     part
 }
 
@@ -129,29 +130,4 @@ fn is_covered(file: &[u8], node: Node<'_>) -> bool {
         gap.is_some_and(is_space)
     });
     tight && file.get(at..node.end_byte()).is_some_and(is_space)
-}
-
-/// Moves the attributes before `part`, and the comments with no blank line after them, into it.
-fn take_lead<'a>(part: &mut Part<'a>, parts: &mut Vec<Part<'a>>) {
-    let leads = |part: &Part| part.role == Role::Comment || part.is_prefix;
-    if part.role == Role::Token || leads(part) {
-        return;
-    }
-    while let Some(last) = parts.pop_if(|last| {
-        let touches = last.file[last.end()..part.range.start]
-            .find_iter("\n")
-            .count()
-            < 2;
-        // These must stay where they are, whatever is put before the part under them.
-        let is_pinned = last.role == Role::Comment
-            && (last.text().starts_with(b"#!") || last.text().contains_str("-*-"));
-        leads(last)
-            && !is_pinned
-            && last.separator.is_none()
-            && (touches || last.role != Role::Comment)
-    }) {
-        part.range.start = last.range.start;
-        part.lead.push(last);
-    }
-    part.lead.reverse();
 }

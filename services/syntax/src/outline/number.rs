@@ -4,6 +4,7 @@ use bstr::ByteSlice;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Number {
+    /// A negative one is in two's complement.
     pub value: u128,
     /// It is a tag, a discriminant or a flag bit, as against a quantity that may be one.
     pub identifies: bool,
@@ -22,10 +23,18 @@ pub(super) fn number(text: &[u8]) -> Option<Number> {
         .next()?
         .to_ascii_lowercase();
     let whole = |text: &str| {
+        let (is_negative, text) = text
+            .strip_prefix('-')
+            .map_or((false, text), |rest| (true, rest));
         let (radix, digits) = [(16, "0x"), (2, "0b"), (8, "0o"), (10, "")]
             .into_iter()
             .find_map(|(radix, prefix)| Some((radix, text.strip_prefix(prefix)?)))?;
-        u128::from_str_radix(digits.split(['u', 'l', 'i']).next()?, radix).ok()
+        let size = u128::from_str_radix(digits.split(['u', 'l', 'i']).next()?, radix).ok()?;
+        Some(if is_negative {
+            size.wrapping_neg()
+        } else {
+            size
+        })
     };
     match text.split_once("<<") {
         Some((one, by)) => Some(Number {

@@ -10,7 +10,7 @@ use super::blocks::Shape;
 use super::number::Number;
 use super::words::reading;
 use crate::format::Format;
-use crate::profile::{Is, Role};
+use crate::profile::{Bond, Is, Role, Trait};
 
 /// The keys around a part, with ` > ` between them, where a meaning asks for them.
 pub(super) type Scope = Option<Arc<str>>;
@@ -34,6 +34,11 @@ pub struct Part<'a> {
     pub tail: Option<Range<usize>>,
     /// Nothing after it among its siblings is reached: a `return`, or an arm that takes all.
     pub is_final: bool,
+    pub place: Place,
+    /// What it claims, provides and needs.
+    pub ties: Vec<Tie>,
+    /// It is, or is inside, a version that is asked for.
+    pub is_pin: bool,
     pub(super) file: &'a [u8],
     /// The comments and attributes before it.
     pub(super) lead: Vec<Part<'a>>,
@@ -43,6 +48,24 @@ pub struct Part<'a> {
     pub(super) scope: Scope,
     /// It belongs to the part after it.
     pub(super) is_prefix: bool,
+}
+
+/// Where a part belongs among its siblings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    pub(super) leads: u8,
+    pub(super) rank: Option<i8>,
+    pub(super) taste: i8,
+    /// It does the same wherever it stands, though its role does not say so.
+    pub is_inert: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Tie {
+    pub bond: Bond,
+    /// What sort of name it is, such as `host port`.
+    pub noun: &'static str,
+    pub name: String,
 }
 
 #[derive(Clone, Copy)]
@@ -75,6 +98,30 @@ pub(super) enum Texture {
     Exact,
 }
 
+impl Place {
+    /// Whether some order is wrong for it.
+    pub fn binds(self) -> bool {
+        self.leads > 0 || self.rank.is_some()
+    }
+
+    pub fn must_precede(self, other: Place) -> bool {
+        self.leads > other.leads
+            || self
+                .rank
+                .zip(other.rank)
+                .is_some_and(|(own, other)| own < other)
+    }
+
+    /// Lower goes first.
+    pub fn order(self) -> impl Ord {
+        (
+            std::cmp::Reverse(self.leads),
+            self.rank.unwrap_or(0),
+            self.taste,
+        )
+    }
+}
+
 impl<'a> Part<'a> {
     pub(super) const START: &'static str = "start of text";
     pub(super) const WORD: &'static str = "word";
@@ -97,6 +144,9 @@ impl<'a> Part<'a> {
             separator: None,
             tail: None,
             is_final: false,
+            place: Place::default(),
+            ties: Vec::new(),
+            is_pin: false,
             file,
             lead: Vec::new(),
             inner,
@@ -221,8 +271,19 @@ impl<'a> Part<'a> {
         )
     }
 
+    /// Whether a sibling with one of its names is an error, as against only needless or unusual.
+    pub fn must_be_unique(&self, format: &Format) -> bool {
+        match self.role {
+            _ if self.is_conditional() || format.genre().is_prose() => false,
+            Role::Declaration | Role::Key | Role::Member | Role::Case => true,
+            Role::Import => format.has(Trait::UniqueImports),
+            Role::Local => format.has(Trait::UniqueLocals),
+            _ => false,
+        }
+    }
+
     /// Whether an attribute has it built only sometimes, so that a sibling may define the same.
-    pub fn is_conditional(&self) -> bool {
+    fn is_conditional(&self) -> bool {
         let Inner::Node(_, format) = self.inner else {
             return false;
         };

@@ -35,7 +35,6 @@ fn parts_are_named_in_every_language() {
             &[
                 "Case case 1",
                 "Case case 2",
-                "Case case E::A",
                 "Declaration E",
                 "Declaration f",
                 "Declaration impl X for E",
@@ -43,6 +42,7 @@ fn parts_are_named_in_every_language() {
                 "Import d",
                 "Key B = 3",
                 "Key F = 4",
+                "Key case E::A",
                 "Member A",
             ],
         ),
@@ -170,7 +170,7 @@ fn parts_are_named_in_every_language() {
         (
             "a.proto",
             "message M {\n  string id = 1;\n}\n",
-            &["Member id = 1", "Member message M"],
+            &["Declaration M", "Key id"],
         ),
         ("a.ini", "[s]\nk = v\n", &["Declaration [s]", "Key k"]),
         (

@@ -6,7 +6,7 @@ use super::blocks::Shape;
 use super::nodes;
 use super::part::{Inner, Part};
 use crate::document::Document;
-use crate::folds;
+use crate::folds::{self, Which};
 use crate::format::Format;
 use crate::genre::Genre;
 use crate::languages::Language;
@@ -43,7 +43,20 @@ impl Outline {
         ranges: &[Range<usize>],
         limits: Limits,
     ) -> Result<Outline, ParseError> {
-        let folds = folds::find(format.table.profile.bodies, &text, ranges);
+        let folds = folds::find(format.table.profile.bodies, Which::Any, &text, ranges);
+        Outline::read(format, text, folds, limits)
+    }
+
+    /// As [`Outline::around`], but it leaves out only the insides of functions, so that it has
+    /// every definition that another file can use.
+    pub fn of_definitions(
+        format: Format,
+        text: Vec<u8>,
+        ranges: &[Range<usize>],
+        limits: Limits,
+    ) -> Result<Outline, ParseError> {
+        let mut folds = folds::find(format.table.profile.bodies, Which::Functions, &text, ranges);
+        folds.retain(|fold| !format.may_define_members(&text[fold.clone()]));
         Outline::read(format, text, folds, limits)
     }
 

@@ -18,6 +18,8 @@ pub(crate) struct Profile {
     pub reader: Reader,
     /// Refuses a text that the grammar's own code would misread, or crash on.
     pub admit: fn(&[u8]) -> Result<(), ParseError>,
+    /// Whether the format's own parser takes a text. It is stricter than a grammar.
+    pub loads: Option<Test>,
     pub traits: &'static [Trait],
     /// Several tables, so that one language can build on another.
     pub kinds: &'static [&'static [(Is, &'static str)]],
@@ -42,6 +44,12 @@ pub(crate) enum Reader {
 pub(crate) enum Blocks {
     /// By headings and indentation, and what each block defines is a guess.
     Guessed,
+    /// By headings and indentation, and only the profile's meanings say what each block is.
+    Listed,
+    /// As `Listed`, where each run of lines with no blank one among them is a block.
+    Paragraphs,
+    /// As `Listed`, where each block starts with this text, and runs on to the next.
+    From(&'static str),
     /// Under the headings that a function finds, or `None` in a file that it cannot read.
     Under(fn(&[u8]) -> Option<Vec<Heading>>),
 }
@@ -141,6 +149,7 @@ impl Profile {
         disguised: None,
         reader: Reader::Lines(Blocks::Guessed),
         admit: |_| Ok(()),
+        loads: None,
         traits: &[],
         kinds: &[],
         words: Words::NONE,

@@ -38,6 +38,8 @@ pub(crate) enum Is {
     ListItem,
     Call,
     Comment,
+    /// A keyword or bracket that has a rule of its own.
+    Mark,
 
     // The shape of the tree
     /// An attribute or decorator that stands before what it applies to, as its sibling.
@@ -61,6 +63,8 @@ pub(crate) enum Is {
     Enum,
     /// Its children are data in a row.
     Array,
+    /// Each of its children has a separator after it, the last too.
+    Statements,
     /// Its children have commas between them.
     List,
     /// Its children are tokens that the grammar does not group, as in a macro's arguments.
@@ -95,7 +99,7 @@ pub(crate) enum Is {
     /// A name that is made of several nodes.
     WholeName,
     Scope,
-    /// A function without a name.
+    /// A function without a name, which is a scope too.
     Lambda,
     /// A value that makes its variable a function.
     FunctionValue,

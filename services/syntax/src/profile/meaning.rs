@@ -1,7 +1,7 @@
 //! What a part means beyond its syntax: its identity, its order and its claims.
 
 /// A statement about the parts that it selects, such as
-/// `when("pair").in_files("package.json").under("exports > *").matching("^.default").then(Trails)`.
+/// `when("pair").in_files("*/package.json").under("dependencies").then(&[Pins])`.
 #[derive(Clone, Copy)]
 pub(crate) struct Meaning {
     /// Kinds of node, or `block` and `section` in a file with no grammar.
@@ -12,20 +12,67 @@ pub(crate) struct Meaning {
     pub under: Option<&'static str>,
     /// A regular expression that the part's text must hold.
     pub pattern: &'static str,
+    /// Whether that text starts with the comments and attributes before the part.
+    pub has_lead: bool,
     pub effects: &'static [Effect],
 }
 
+/// Where an effect takes a name, that is the pattern's groups, with a space between them.
 #[derive(Clone, Copy)]
 pub(crate) enum Effect {
+    // Identity
     Plays(Role),
-    /// The pattern's groups are its key, and the name that no sibling may share.
+    /// The name is its key, and no sibling may have it too.
     Named(Spelling),
+    /// The name is its key, which siblings may share.
+    Keyed(Spelling),
+    /// It belongs to the part after it.
+    Joins,
+
+    // Order
+    /// It must come before all that does not lead, and before what leads by a lower number.
+    Leads(u8),
+    /// Among the siblings that have a rank, a lower one must come first.
+    Ranks(i8),
+    /// Where nothing else decides, a lower number goes first.
+    Prefers(i8),
+    /// It is a statement that names a constant, and so does the same wherever it stands.
+    Inert,
+    /// Whether nothing after it is reached.
+    Ends(bool),
+
+    // Coupling
+    /// Its value is a version that is asked for, and a higher release may serve as well.
+    Pins,
+
+    // Claims and uses: each match of the pattern gives a name, of the sort that the noun says.
+    Has(Bond, &'static str, Spelling),
+}
+
+/// What a part has to do with a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Bond {
+    /// No sibling may claim it too.
+    Claims,
+    /// No other file in the folder may claim it too.
+    ClaimsInFolder,
+    /// To its own file.
+    ProvidesHere,
+    /// To the files in and below its folder.
+    Provides,
+    Needs,
 }
 
 /// Which spellings of a name are the same name.
 #[derive(Clone, Copy)]
 pub(crate) enum Spelling {
     Exact,
+    AnyCase,
+    /// In any case, and with `-`, `_` and `.` alike.
+    Package,
+    /// In any case, and whatever its parameters are called.
+    Route,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +109,7 @@ pub(crate) const fn when(kinds: &'static str) -> Meaning {
         files: "",
         under: None,
         pattern: "",
+        has_lead: false,
         effects: &[],
     }
 }
@@ -80,6 +128,19 @@ impl Meaning {
 
     pub(crate) const fn matching(self, pattern: &'static str) -> Meaning {
         Meaning { pattern, ..self }
+    }
+
+    pub(crate) const fn with_lead(self) -> Meaning {
+        Meaning {
+            has_lead: true,
+            ..self
+        }
+    }
+
+    /// Whether it speaks only of what ties one file to another, which a merge of one does not need.
+    pub(crate) fn is_link(&self) -> bool {
+        (self.effects.iter())
+            .all(|effect| matches!(effect, Effect::Has(bond, ..) if *bond != Bond::Claims))
     }
 
     pub(crate) const fn then(self, effects: &'static [Effect]) -> Meaning {

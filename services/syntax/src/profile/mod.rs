@@ -11,7 +11,7 @@ mod traits;
 
 pub(crate) use definition::{Blocks, Bodies, Heading, ImportNames, Profile, Reader, Words};
 pub(crate) use kinds::Is;
-pub use meaning::Role;
+pub use meaning::{Bond, Role};
 pub(crate) use meaning::{Effect, Meaning, Spelling, when};
 pub use names::{Imported, Kind, Relation};
 pub(crate) use names::{Imports, Names};

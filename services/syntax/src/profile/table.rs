@@ -80,6 +80,9 @@ impl Table {
         for &(kind, field) in names.labels {
             kinds.set(kind, |rule| rule.label = Some(field));
         }
+        for rule in kinds.rules.iter_mut().filter(|rule| rule.is(Is::Lambda)) {
+            rule.is |= 1 << Is::Scope as u8;
+        }
         table.rules = kinds.rules;
         table
     }

@@ -14,6 +14,8 @@ pub enum Trait {
     LooseQuotes,
     /// The `;` that ends a statement may be left out.
     LooseSemicolons,
+    /// The grammar takes a tag that is never closed.
+    LooseTags,
     /// A case's labels end with their line, and may have colons in them.
     LabelsEndWithLine,
 
@@ -26,6 +28,8 @@ pub enum Trait {
     GlobalMacros,
     /// A type's members may be defined away from it.
     SpreadMembers,
+    /// Assigning to `self.name` defines a member.
+    AssignedMembers,
     /// A capitalised name in a pattern is a constant, and binds nothing.
     CapitalsMatch,
     /// A variable may be declared only once in its block.

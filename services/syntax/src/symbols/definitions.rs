@@ -27,7 +27,11 @@ impl<'a> Walk<'a> {
         if rule.is(Is::NeedsBody) && node.child_by_field_name("body").is_none() {
             return;
         }
-        if kind == Kind::Extension {
+        // A type's block whose name only refers to the type extends it.
+        let extends =
+            kind == Kind::Type && place.starts_with(':') && children_at(node, place).is_empty();
+        if kind == Kind::Extension || extends {
+            let (kind, place) = (Kind::Extension, if extends { "name" } else { place });
             let written = node.child_by_field_name(place).map(|name| self.text(name));
             let name = written.map(|name| nodes::head_type(&name).unwrap_or(name));
             let definition = self.describe(node, node, name.unwrap_or_default(), kind);

@@ -219,5 +219,5 @@ impl<'a> Walk<'a> {
 }
 
 fn is_this(name: &str) -> bool {
-    matches!(name, "self" | "this" | "Self" | "cls")
+    matches!(name, "self" | "this" | "$this" | "Self" | "cls")
 }

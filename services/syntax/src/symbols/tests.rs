@@ -206,7 +206,7 @@ proptest! {
     fn any_text_gives_ranges_inside_it(
         text in "((fn|def|class|import|use|let|func|struct|a|B|é|self)[ .(){}:,=#!\n\\[\\]]{1,3}){0,20}"
     ) {
-        for language in Language::all().filter(|language| language.is_code()) {
+        for language in Language::all().filter(|language| language.has_symbols()) {
             for definition in symbols(language, &text).definitions {
                 prop_assert!(text.get(definition.range).is_some());
             }

@@ -58,7 +58,7 @@ pub fn derive<D: Diff>(
 }
 
 fn is_code(path: &str) -> bool {
-    Language::of(path).is_some_and(Language::is_code)
+    Language::of(path).is_some_and(Language::has_symbols)
 }
 
 /// Keeps what a message can hold, giving up the least telling entries first.

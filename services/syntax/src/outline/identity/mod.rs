@@ -33,6 +33,9 @@ pub(super) fn identify<'a>(
         return;
     };
     part.role = role;
+    if role == Role::Import {
+        part.place.taste = -2;
+    }
     match role {
         Role::Import => reader.import(part, node, parent),
         Role::Case => reader.case(part, node),

@@ -1,0 +1,61 @@
+//! HTML, and Vue's and Svelte's components, whose scripts and styles are read as lines.
+
+use crate::profile::Bond::*;
+use crate::profile::Effect::*;
+use crate::profile::Spelling::*;
+use crate::profile::Trait::*;
+use crate::profile::{Is, Meaning, Profile, Reader, Role, Words, when};
+
+pub(super) static HTML: Profile = Profile {
+    name: "HTML",
+    files: "*.html *.htm",
+    reader: Reader::Grammar(|| tree_sitter_html::LANGUAGE.into()),
+    meanings: &[MEANINGS],
+    ..MARKUP
+};
+
+pub(super) static VUE: Profile = Profile {
+    name: "Vue",
+    files: "*.vue",
+    reader: Reader::Grammar(|| tree_sitter_vue_next::LANGUAGE.into()),
+    meanings: &[MEANINGS, COMPONENTS],
+    ..MARKUP
+};
+
+pub(super) static SVELTE: Profile = Profile {
+    name: "Svelte",
+    files: "*.svelte",
+    reader: Reader::Grammar(|| tree_sitter_svelte_ng::LANGUAGE.into()),
+    meanings: &[MEANINGS, COMPONENTS],
+    ..MARKUP
+};
+
+const MARKUP: Profile = Profile {
+    traits: &[LooseTags],
+    kinds: &[&[
+        (Is::String, "raw_text quoted_attribute_value"),
+        (Is::Prose, "text"),
+    ]],
+    words: Words {
+        comments: "<!--",
+        separators: "",
+        ..Words::NONE
+    },
+    ..Profile::PLAIN
+};
+
+#[rustfmt::skip]
+const MEANINGS: &[Meaning] = &[
+    when("doctype").then(&[Leads(1)]),
+    when("element").then(&[Plays(Role::Element)]),
+    when("element").matching(r#"<\w[^<>]*\sid=["']([^"'{]+)"#).then(&[Has(Claims, "id", Exact)]),
+    when("element").matching(r#"^<(meta)\s+(?:name|property)=["']([^"']+)"#).then(&[Plays(Role::Key), Named(Exact)]),
+    when("*attribute").matching(r"^([^\s={]+)").then(&[Plays(Role::Key), Named(Exact)]),
+];
+
+#[rustfmt::skip]
+const COMPONENTS: &[Meaning] = &[
+    // A component has one script of each sort.
+    when("script_element").matching(r"^<(script)(?:[^>]*\b(setup|module)\b)?").then(&[Plays(Role::Member), Named(Exact)]),
+    when("script_element").matching(r#"\b(?:from|import)\s*["']((?:@[\w.-]+/)?\w[\w.-]*)["'/]"#).then(&[Has(Needs, "npm package", Exact)]),
+];

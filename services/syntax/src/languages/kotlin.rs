@@ -1,0 +1,90 @@
+//! Kotlin.
+
+use tree_sitter::Node;
+
+use crate::profile::Bond::*;
+use crate::profile::Effect::*;
+use crate::profile::Kind::*;
+use crate::profile::Relation::*;
+use crate::profile::Spelling::*;
+use crate::profile::Trait::*;
+use crate::profile::{
+    Bodies, Imports, Is, Meaning, Names, Profile, Reader, Role, Sharing, Words, when,
+};
+
+pub(super) static KOTLIN: Profile = Profile {
+    name: "Kotlin",
+    files: "*.kt *.kts",
+    reader: Reader::Grammar(|| tree_sitter_kotlin_ng::LANGUAGE.into()),
+    traits: &[Code, SeesMembers, UniqueLocals, NamedArguments],
+    kinds: &[PARTS, SYMBOLS],
+    words: Words::CODE,
+    meanings: &[MEANINGS],
+    bodies: Bodies::Braces,
+    names: Some(&NAMES),
+    ..Profile::PLAIN
+};
+
+#[rustfmt::skip]
+const MEANINGS: &[Meaning] = &[
+    when("file_annotation").then(&[Leads(3)]),
+    when("package_header").then(&[Leads(2)]),
+    when("import").then(&[Leads(1)]),
+    when("function_declaration").matching(r"\bfun\s+(?:<[^(]*?>\s*)?([^(]+\([^)]*\))").then(&[Plays(Role::Declaration), Named(Exact)]),
+    when("enum_entry class_parameter").matching(r"(?:\bva[lr]\s+|^)(\w+)\s*(?:[:(]|$)").then(&[Plays(Role::Member), Named(Exact)]),
+    when("value_argument").matching(r"^(\w+)\s*=[^=]").then(&[Plays(Role::Key), Named(Exact)]),
+    when("when_entry").then(&[Ranks(0)]),
+    when("when_entry").matching(r"^else\b").then(&[Ranks(1)]),
+    when("property_declaration class_parameter").matching(r#"@(?:SerialName|SerializedName|JsonProperty)\(\s*"([^"]+)"#)
+        .then(&[Has(Claims, "serialised name", Exact)]),
+    when("call_expression").in_files("*.gradle.kts").matching(r#"^(\w*(?:[iI]mplementation|[aA]pi|Only))\("([\w.-]+:[\w.-]+)"#)
+        .then(&[Plays(Role::Key), Named(Exact), Pins]),
+];
+
+#[rustfmt::skip]
+const PARTS: &[(Is, &str)] = &[
+    (Is::Import, "import"),
+    (Is::Package, "package_header"),
+    (Is::Declaration, "class_declaration object_declaration"),
+    (Is::Variable, "property_declaration"),
+    (Is::Case, "when_entry"),
+    (Is::Attribute, "annotation"),
+    (Is::Top, "source_file class_body"),
+    (Is::NameHolder, "variable_declaration"),
+    (Is::List, "value_arguments function_value_parameters class_parameters"),
+    (Is::String, "string_literal multiline_string_literal character_literal"),
+];
+
+#[rustfmt::skip]
+const SYMBOLS: &[(Is, &str)] = &[
+    (Is::Name, "identifier"),
+    (Is::Scope, "class_declaration object_declaration function_declaration block for_statement"),
+    (Is::Lambda, "lambda_literal anonymous_function secondary_constructor anonymous_initializer getter setter"),
+    (Is::Importer, "import"),
+    (Is::Namespace, "package_header"),
+];
+
+static NAMES: Names = Names {
+    family: "Kotlin",
+    sharing: Sharing::Package,
+    defines: &[
+        ("class_declaration object_declaration", Type, "name"),
+        ("type_alias", Type, "type"),
+        ("function_declaration", Function, "name"),
+        ("variable_declaration", Variable, ":identifier"),
+        ("class_parameter", Field, ":identifier"),
+        ("enum_entry", Variant, ":identifier"),
+        ("parameter", Parameter, ":identifier"),
+    ],
+    members: &[("navigation_expression user_type", "", "")],
+    supertypes: &[("delegation_specifier", "", Extends)],
+    imports,
+    ..Names::NONE
+};
+
+fn imports<'a>(node: Node<'a>, found: &mut Imports<'a>) -> Option<()> {
+    let text = found.text(node);
+    let mut words = text.trim_end_matches(';').split_whitespace().skip(1);
+    found.add_last(node, words.next()?, ".", words.nth(1));
+    Some(())
+}

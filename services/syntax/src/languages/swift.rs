@@ -1,0 +1,114 @@
+//! Swift.
+
+use crate::profile::Bond::*;
+use crate::profile::Effect::*;
+use crate::profile::Kind::*;
+use crate::profile::Relation::*;
+use crate::profile::Spelling::*;
+use crate::profile::Trait::*;
+use crate::profile::{
+    Bodies, ImportNames, Is, Meaning, Names, Profile, Reader, Role, Sharing, Words, when,
+};
+
+pub(super) static SWIFT: Profile = Profile {
+    name: "Swift",
+    files: "*.swift",
+    reader: Reader::Grammar(|| tree_sitter_swift::LANGUAGE.into()),
+    traits: &[Code, SeesMembers, UniqueLocals],
+    kinds: &[PARTS, SYMBOLS],
+    words: Words {
+        directives: Some(["#if", "#endif"]),
+        tests: "",
+        ..Words::CODE
+    },
+    import_names: ImportNames::Whole,
+    meanings: &[MEANINGS],
+    bodies: Bodies::Braces,
+    names: Some(&NAMES),
+    ..Profile::PLAIN
+};
+
+#[rustfmt::skip]
+const MEANINGS: &[Meaning] = &[
+    // Overloads may differ in labels, types or result.
+    when("function_declaration protocol_function_declaration").matching(r"\bfunc\s+([^{]+)")
+        .then(&[Plays(Role::Declaration), Named(Exact)]),
+    when("init_declaration subscript_declaration").matching(r"\b((?:init|subscript)\b[^{]+)")
+        .then(&[Plays(Role::Declaration), Named(Exact)]),
+    when("class_declaration protocol_declaration typealias_declaration")
+        .matching(r"\b(?:class|struct|enum|actor|protocol|typealias|extension)\s+([\w.`]+)")
+        .then(&[Plays(Role::Declaration), Named(Exact)]),
+    // A type may be extended any number of times.
+    when("class_declaration").matching(r"^[^{]*\b(extension\s[^{]*)").then(&[Keyed(Exact)]),
+    // The order of plain stored properties is that of the initialiser's parameters. These are not among them.
+    when("property_declaration").matching(r"^(?:@\w+(?:\([^)]*\))?\s+)*(?:(?:public|internal|nonisolated)\s+)*(?:(?:private|fileprivate)(?:\(set\))?\s[^=]*=|static\s|lazy\s)")
+        .then(&[Plays(Role::Key)]),
+    when("property_declaration").matching(r"^[^=\n]*\bvar\s+\w+\s*:[^=\n]*\{").then(&[Plays(Role::Declaration)]),
+    when("value_argument").matching(r"^(\w+):").then(&[Plays(Role::Member), Named(Exact)]),
+    when("enum_entry").matching(r#"=\s*(-?\d+|"[^"]*")"#).then(&[Has(Claims, "raw value", Exact)]),
+    when("switch_entry").then(&[Ranks(0)]),
+    when("switch_entry").matching(r"^(?:@unknown\s+)?default\b").then(&[Ranks(1)]),
+    when("call_expression").matching(r"^(?:fatalError|exit)\(").then(&[Ends(true)]),
+    when("switch_entry").matching(r#"^case (?:(?:\.\w+|"[^"]*")(?:,\s*)?)+:"#).then(&[Plays(Role::Key)]),
+    when("switch_entry").matching(r"\bfallthrough\b").then(&[Plays(Role::Case)]),
+];
+
+#[rustfmt::skip]
+const PARTS: &[(Is, &str)] = &[
+    (Is::Import, "import_declaration"),
+    (Is::Variable, "property_declaration"),
+    (Is::Declaration, "protocol_property_declaration"),
+    (Is::Member, "enum_entry"),
+    (Is::Case, "switch_entry"),
+    (Is::Attribute, "attribute"),
+    (Is::Transparent, "statements"),
+    (Is::Top, "source_file"),
+    (Is::Class, "class_body enum_class_body"),
+    (Is::Array, "array_literal"),
+    (Is::List, "array_literal value_arguments"),
+    (Is::String, "line_string_literal multi_line_string_literal raw_string_literal"),
+];
+
+#[rustfmt::skip]
+const SYMBOLS: &[(Is, &str)] = &[
+    (Is::Name, "simple_identifier type_identifier"),
+    (Is::Scope, "class_declaration protocol_declaration function_declaration protocol_function_declaration
+        statements for_statement if_statement switch_entry catch_block"),
+    (Is::Lambda, "lambda_literal init_declaration subscript_declaration computed_property"),
+    (Is::Opaque, "user_type"),
+];
+
+static NAMES: Names = Names {
+    family: "Swift",
+    sharing: Sharing::Loading,
+    defines: &[
+        ("class_declaration", Type, ":type_identifier"),
+        ("protocol_declaration", Type, "name"),
+        ("typealias_declaration", Type, ":type_identifier"),
+        ("function_declaration", Function, ":simple_identifier"),
+        (
+            "protocol_function_declaration",
+            Function,
+            ":simple_identifier",
+        ),
+        ("property_declaration", Variable, "name"),
+        ("protocol_property_declaration", Field, "name"),
+        ("enum_entry", Variant, "name"),
+        ("parameter", Parameter, "name"),
+        ("lambda_parameter", Parameter, "name"),
+    ],
+    binds: &[
+        ("for_statement", "item"),
+        (
+            "if_statement guard_statement while_statement pattern",
+            "bound_identifier",
+        ),
+    ],
+    members: &[
+        ("navigation_suffix", "target", "suffix"),
+        ("prefix_expression", "operation", "target"),
+    ],
+    supertypes: &[("inheritance_specifier", "", Extends)],
+    labels: &[("value_argument_label", ""), ("parameter", "external_name")],
+    ..Names::NONE
+};
