@@ -159,6 +159,26 @@ fn a_use_of_what_is_gone_is_refused_until_it_is_mended() {
 }
 
 #[test]
+fn a_migration_number_that_both_took_is_refused_until_one_is_renumbered() {
+    let by_source = Versions {
+        path: "migrations/002_weights.sql",
+        base: None,
+        target: None,
+        source: Some("ALTER TABLE parcels ADD grams int;\n"),
+    };
+    let repo = stopped_merge(&[
+        EASY,
+        by_target("migrations/001_start.sql", Some("-- Start\n"), Some("-- Start\n")),
+        by_target("migrations/002_coupons.sql", None, Some("CREATE TABLE coupons ();\n")),
+        by_source,
+    ]);
+    repo.write(EASY.path, MERGED);
+    assert_eq!(reviewed(&repo), ["duplicate migrations/002_weights.sql"]);
+    repo.git(&["mv", by_source.path, "migrations/003_weights.sql"]);
+    assert_eq!(reviewed(&repo), ["extra migrations/003_weights.sql"]);
+}
+
+#[test]
 fn a_lockfile_may_be_made_again_but_not_taken_from_one_side() {
     let lockfile = Versions {
         path: "Cargo.lock",

@@ -74,6 +74,9 @@ impl Checked<'_> {
             let origin = known.find_map(|change| change.old_path.clone());
             let is_kept = is_there(Version::Merged)?;
             let kind = ChangeKind::between(origin.is_some() || is_there(Version::Base)?, is_kept);
+            for changes in changes.iter_mut().filter(|_| !is_kept) {
+                changes.retain(|it| it.path != *path || it.kind == ChangeKind::Deleted);
+            }
             let path = origin.unwrap_or_else(|| path.clone());
             for changes in &mut changes {
                 let own = |it: &Change| *it.old_path.as_ref().unwrap_or(&it.path) == path;
