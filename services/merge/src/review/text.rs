@@ -109,8 +109,13 @@ impl<'a> Pool<'a> {
 
 /// A line's words, without formatting or the signs that continue a comment.
 pub(super) fn words(line: &[u8]) -> impl Iterator<Item = Word<'_>> {
-    let words = loose_words(line).enumerate().filter(|(at, word)| {
-        let is_lead = *at == 0 && word.text.iter().all(|byte| b"/*#>-".contains(byte));
+    let words = loose_words(line).enumerate().filter(move |(at, word)| {
+        let is_lead = *at == 0
+            && matches!(
+                word.text,
+                b"//" | b"///" | b"*" | b"#" | b">" | b"-" | b"--"
+            )
+            && line.get(word.range.end).is_none_or(u8::is_ascii_whitespace);
         !is_lead && !matches!(word.text, [mark] if FORMATTING.contains(mark))
     });
     words.map(|(_, word)| word)

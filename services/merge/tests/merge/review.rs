@@ -70,6 +70,7 @@ fn a_change_that_is_moved_reformatted_fitted_or_overtaken_is_not() {
     assert_lost(false, &[
         ("a.py", ["a = 1\nz = 9\n", "a = 1\nb = 2\nz = 9\n", "a = 1\nc = 3\nz = 9\n", "c = 3\na = 1\nb = 2\nz = 9\n"]),
         ("a.js", ["f(a);\n", "f(a, b);\n", "f(a, 'c');\n", "f(\n  a,\n  b,\n  \"c\",\n)\n"]),
+        ("a.py", ["f(\n a,\n **b\n)\n", "f(\n a,\n c,\n **b\n)\n", "f(a, **b)\n", "f(\n a,\n c,\n **b\n)\n"]),
         ("a.py", ["old(a, z)\n", "new(a, z)\n", "old(a, z)\nold(b, z)\n", "new(a, z)\nnew(b, z)\n"]),
         ("a.c", ["enum e {\nA = 1,\n};\n", "enum e {\nA = 1,\nB = 2,\n};\n", "enum e {\nA = 1,\nC = 2,\n};\n", "enum e {\nA = 1,\nB = 2,\nC = 3,\n};\n"]),
         ("a.toml", ["version = \"1.0.0\"\n", "version = \"1.2.0\"\n", "version = \"1.1.0\"\n", "version = \"1.2.0\"\n"]),
