@@ -1,6 +1,7 @@
 //! The hand-back: partial results, choices, reviews and the merge driver.
 
 mod driver;
+mod install;
 mod partial;
 mod review;
 

@@ -168,8 +168,16 @@ fn a_migration_number_that_both_took_is_refused_until_one_is_renumbered() {
     };
     let repo = stopped_merge(&[
         EASY,
-        by_target("migrations/001_start.sql", Some("-- Start\n"), Some("-- Start\n")),
-        by_target("migrations/002_coupons.sql", None, Some("CREATE TABLE coupons ();\n")),
+        by_target(
+            "migrations/001_start.sql",
+            Some("-- Start\n"),
+            Some("-- Start\n"),
+        ),
+        by_target(
+            "migrations/002_coupons.sql",
+            None,
+            Some("CREATE TABLE coupons ();\n"),
+        ),
         by_source,
     ]);
     repo.write(EASY.path, MERGED);

@@ -46,6 +46,6 @@ pub use scratch::{SCRATCH_PREFIX, Scratch, Workplace};
 pub use stopped::{Operation, Stopped};
 pub use temporary::{Temporary, TreeFile};
 pub use umpire_contracts::Segment;
-pub use user::{user_editor, user_merge, user_setting};
+pub use user::{SettingsFile, user_editor, user_merge, user_setting};
 pub use version::version;
 pub use worktree::Worktree;

@@ -89,6 +89,12 @@ impl Stopped {
         Ok(value.to_str_lossy().parse().ok())
     }
 
+    /// Whether git stopped at a conflict, as against being about to commit a clean merge or pick.
+    pub fn had_conflicts(&self) -> bool {
+        let message = fs::read(self.git_folder().join("MERGE_MSG")).unwrap_or_default();
+        message.lines().any(|line| line.ends_with(b" Conflicts:"))
+    }
+
     /// The tree that a commit would have now.
     pub fn staged_tree(&self) -> Result<ObjectId> {
         ObjectId::from_hex(self.git("write-tree").run()?.trim_ascii())

@@ -2,6 +2,7 @@
 
 mod apply;
 mod choices;
+pub mod install;
 mod markers;
 mod patch;
 

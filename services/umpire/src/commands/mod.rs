@@ -9,10 +9,12 @@ mod completions;
 mod demo;
 mod doctor;
 mod explain;
+mod install;
 pub(crate) mod ladder;
 mod ledger;
 mod lift;
 mod local;
+mod mcp;
 mod merge_file;
 mod radar;
 mod replay;
@@ -37,6 +39,10 @@ pub(crate) enum Command {
     Review(review::Args),
     /// Merge one file as git's merge driver, with rules alone
     MergeFile(merge_file::Args),
+    /// Give agents these commands as tools, by the Model Context Protocol over stdio
+    Mcp,
+    /// Set up the merge driver, a hook that reviews resolutions, and the MCP entry
+    Install(install::Args),
     /// Run a worker that judges the queue's conflict events
     Serve(serve::Args),
     /// Run a worker and a queue over a sample repository
@@ -101,6 +107,8 @@ impl Command {
             Command::Resolve(args) => args.run(config).await,
             Command::Review(args) => args.run(config).await,
             Command::MergeFile(args) => args.run(config),
+            Command::Mcp => mcp::run(config).await,
+            Command::Install(args) => args.run(config),
             Command::Serve(args) => args.run(config).await,
             Command::Demo(args) => args.run(config).await,
             Command::Backtest(args) => args.run(config).await,

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use umpire_adjudicator::Settings;
 use umpire_adjudicator::policy::Policy;
 use umpire_contracts::{Cause, Outcome, Resolution, Verdict};
-use umpire_git::{ObjectId, Scratch, Stopped};
+use umpire_git::{ObjectId, Repository, Scratch, Stopped};
 
 use super::local::{self, Merge, MergeFlags, ReasonFlags};
 use crate::config::Config;
@@ -24,6 +24,10 @@ pub(crate) struct Args {
     /// Review what is staged, as a commit would have it
     #[arg(long, conflicts_with = "resolved")]
     staged: bool,
+    /// As a commit hook: --staged, but fail only on a refusal, and only where git stopped at a
+    /// conflict. The reason comes from UMPIRE_WHY, and UMPIRE_REVIEW=off skips the review
+    #[arg(long, conflicts_with_all = ["resolved", "target", "source"])]
+    hook: bool,
     #[command(flatten)]
     reason: ReasonFlags,
     #[arg(long, value_enum, default_value = "text")]
@@ -31,7 +35,16 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) async fn run(self, config: Option<&Path>) -> anyhow::Result<ExitCode> {
+    pub(crate) async fn run(mut self, config: Option<&Path>) -> anyhow::Result<ExitCode> {
+        if self.hook {
+            let stopped = || Repository::open(&self.merge.repo).ok()?.stopped().ok()?;
+            let is_off = std::env::var_os("UMPIRE_REVIEW").is_some_and(|value| value == "off");
+            if is_off || !stopped().is_some_and(|stopped| stopped.had_conflicts()) {
+                return Ok(ExitCode::SUCCESS);
+            }
+            self.staged = true;
+            self.reason.why = self.reason.why.take().or(std::env::var("UMPIRE_WHY").ok());
+        }
         let (merge, adjudicator) = self.merge.open(&Config::load(config)?)?;
         let tree = match (&self.resolved, &merge.stopped) {
             (Some(revision), _) => merge.repository.tree(revision)?,
@@ -56,7 +69,13 @@ impl Args {
         if commit.is_some() {
             self.reason.record(&merge.repository, &event, &outcome)?;
         }
-        advise(&mut outcome);
+        advise(&mut outcome, self.hook);
+        let is_refused = matches!(&outcome.verdict, Verdict::Escalation { escalation }
+            if escalation.cause == Cause::ResolutionRefused);
+        // Whoever commits a merge that Umpire may not read is the maintainer that it is meant for.
+        if self.hook && !is_refused {
+            return Ok(ExitCode::SUCCESS);
+        }
         match self.format {
             Format::Json => output::print(&serde_json::to_string(&outcome)?)?,
             Format::Text => {
@@ -102,12 +121,18 @@ fn present_tree(merge: &Merge, stopped: &Stopped, settings: &Settings) -> anyhow
 }
 
 /// In place of a queue's advice, which is to send it again.
-fn advise(outcome: &mut Outcome) {
+fn advise(outcome: &mut Outcome, is_hook: bool) {
     let is_broken = (outcome.findings.iter().flatten()).any(|it| it.kind.is_broken());
     if let Verdict::Escalation { escalation } = &mut outcome.verdict
         && escalation.cause == Cause::ResolutionRefused
     {
         escalation.next = match is_broken {
+            true if is_hook => {
+                "Mend what is named and go on again, or skip the review with UMPIRE_REVIEW=off."
+            }
+            false if is_hook => {
+                "Put back what is lost and go on again, or say why it goes in UMPIRE_WHY."
+            }
             true => "Mend what is named, and review again.",
             false => "Put back what is lost and review again, or say why it goes with --why TEXT.",
         }
