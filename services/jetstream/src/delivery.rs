@@ -32,6 +32,14 @@ pub struct Delivery {
     hold: Hold,
 }
 
+/// What a consumer believes. The first two are sequence numbers.
+#[derive(PartialEq)]
+pub(crate) struct Progress {
+    pub(crate) finished_up_to: u64,
+    pub(crate) delivered_up_to: u64,
+    pub(crate) unfinished: u64,
+}
+
 enum Hold {
     /// The consumer waits for our answer, and is told meanwhile that we are alive.
     Lent {
@@ -113,10 +121,13 @@ impl Subscription {
         Ok(())
     }
 
-    /// The sequence number up to which the consumer takes every message to be finished.
-    pub(crate) async fn finished_up_to(&self) -> Option<u64> {
+    pub(crate) async fn progress(&self) -> Option<Progress> {
         let info = self.consumer.as_ref()?.get_info().await.ok()?;
-        Some(info.ack_floor.stream_sequence)
+        Some(Progress {
+            finished_up_to: info.ack_floor.stream_sequence,
+            delivered_up_to: info.delivered.stream_sequence,
+            unfinished: info.num_ack_pending as u64 + info.num_pending,
+        })
     }
 
     async fn open(&self) -> Result<PullConsumer> {
@@ -181,12 +192,12 @@ impl Delivery {
         let _ = self.bus.client().publish(reply, nak.into()).await;
     }
 
-    /// A message taken straight from its stream. Nothing has counted its deliveries, so it gets a
-    /// high count that is unlike any earlier one.
+    /// A message taken straight from its stream. It counts as a first redelivery, since several
+    /// workers may find it at once.
     pub(crate) fn stranded(bus: &Bus, stream: String, message: Stored) -> Delivery {
         Delivery {
             message,
-            count: jiff::Timestamp::now().as_millisecond().unsigned_abs(),
+            count: 2,
             pending: 0,
             bus: bus.clone(),
             hold: Hold::Stranded { stream },

@@ -16,6 +16,10 @@ use crate::objects::Objects;
 use crate::{Bus, Delivery, Result, Subscription, Topic};
 
 const FORGET_CONSUMER_AFTER: Duration = Duration::from_secs(3600);
+/// A younger message may only be between a stream's count and its consumer's.
+const SETTLED: Duration = Duration::from_secs(30);
+/// Longer than a worker waits for and judges an event, by default.
+const NO_LONGER_IN_HAND: Duration = Duration::from_secs(3600);
 
 /// The streams that a worker takes from and publishes to, and the stores for what fits no message.
 pub struct Queues {
@@ -70,7 +74,8 @@ impl Queues {
     }
 
     /// The first message from `sequence` on that the lane's consumer wrongly takes to be finished,
-    /// as it can after its server was killed.
+    /// as it can after its server was killed. Start from 1, and go on after each that is found: one
+    /// is reason to suspect all that were delivered.
     pub async fn next_stranded(
         &self,
         lane: &Lane,
@@ -78,7 +83,20 @@ impl Queues {
         sequence: u64,
     ) -> Option<Delivery> {
         let message = self.next_waiting(lane, sequence).await.ok()??;
-        let is_stranded = message.sequence <= subscription.finished_up_to().await?;
+        let progress = subscription.progress().await?;
+        // A consumer can also wait for ever on a message that is gone, which holds its floor down.
+        // What is stranded above that cannot be told from what is in hand, but finishing a message
+        // twice is safe.
+        let is_uncounted = async {
+            let lanes = self.bus.count_lanes().await.ok()?;
+            let (_, stored) = lanes.into_iter().find(|(it, _)| it == lane)?;
+            Some(stored > progress.unfinished && subscription.progress().await? == progress)
+        };
+        let is_overdue = lane.kind != Kind::Deadline && message.age() > NO_LONGER_IN_HAND;
+        let is_stranded = message.sequence <= progress.finished_up_to
+            || message.sequence <= progress.delivered_up_to
+                && message.age() > SETTLED
+                && (is_overdue || sequence > 1 || is_uncounted.await?);
         is_stranded.then(|| Delivery::stranded(&self.bus, lane.kind.stream(&self.bus), message))
     }
 
