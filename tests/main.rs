@@ -3,6 +3,7 @@
 mod backtest;
 mod bridge;
 mod claims;
+mod faults;
 mod handback;
 mod ladder;
 mod layout;
