@@ -68,7 +68,8 @@ pub fn unmet_member(used: Use<'_>, old: Defined<'_>, new: Defined<'_>) -> Option
     };
     let before: HashSet<_> = old.file.members(&old.definition.name).map(shape).collect();
     let mut demands = new.file.members(&new.definition.name).filter(|member| {
-        member.is_declaration && member.kind == Kind::Function && !member.signature.contains("?(")
+        let is_demanded = member.kind == Kind::Function || symbols.language.has(Trait::ExactTypes);
+        member.is_declaration && is_demanded && !member.signature.contains("?(")
     });
     let unmet = demands.find(|demand| !before.contains(&shape(demand)) && !is_met(demand))?;
     Some(format!("it requires `{}` now", unmet.signature))

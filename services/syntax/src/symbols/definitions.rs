@@ -228,6 +228,12 @@ impl<'a> Walk<'a> {
         definition.is_declaration = match kind {
             Kind::Function => body.is_none() && !self.language.has(Trait::BareFunctions),
             Kind::Variable => definition.signature.starts_with("extern "),
+            // A constant with no value, which each implementation must give.
+            Kind::Field => {
+                self.is(node, Is::Key)
+                    && definition.signature.starts_with("const ")
+                    && self.value_of(node).is_none()
+            }
             _ => false,
         };
         if matches!(kind, Kind::Function | Kind::Macro | Kind::Type) {
