@@ -171,10 +171,15 @@ fn the_model_is_told_when_one_side_grew_out_of_the_other() {
         let repo = Repo::empty();
         repo.write("cart.py", "import os\n");
         repo.commit("base");
-        for (branch, versions) in [("source", history), ("target", &[squashed][..])] {
+        // Had the two ever held the same whole file, that would be the base, and a rule would decide.
+        let sides = [
+            ("source", "", history),
+            ("target", "import re\n", &[squashed][..]),
+        ];
+        for (branch, first_line, versions) in sides {
             repo.git(&["checkout", "-b", branch, "main"]);
             for version in versions {
-                repo.write("cart.py", format!("import os\n{version}"));
+                repo.write("cart.py", format!("{first_line}import os\n{version}"));
                 repo.commit(branch);
             }
         }
