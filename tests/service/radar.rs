@@ -88,8 +88,8 @@ async fn one_agent_is_told_what_another_moved_across_workers_and_a_restart() {
     fs::write(a3.join("src/ClaimsService.cs"), reshaped).unwrap();
     assert_eq!(
         radar(&rig, 0, "report --root=a3").await,
-        "Another session is building against ClaimsService.GetDocument. Umpire is re-briefing \
-         it; you do not need to stop.\n"
+        "Another session is building against ClaimsService.GetDocument. It is told when it \
+         reports; you do not need to stop.\n"
     );
     let before = view(&rig).await;
     let [found] = &before.collisions[..] else {
@@ -173,16 +173,37 @@ async fn a_worker_derives_both_lists_from_commits_and_reads_no_gated_file() {
     assert_has(&reply.warnings[0], "the diff was not read");
     let id = &reply.collisions[0].id;
     assert_has(&radar(&rig, 0, &format!("continue {id}")).await, "accepted");
-    assert_eq!(
-        report(&rig, "a7", json!({})).await.unwrap().notices,
-        [""; 0]
-    );
     radar(&rig, 0, "end a7").await;
     assert_has(
         &radar(&rig, 0, &format!("show {id}")).await,
         "nothing live to re-brief",
     );
     assert_has(&radar(&rig, 2, &format!("rebrief {id}")).await, "is stale");
+}
+
+#[tokio::test]
+async fn a_decision_on_an_older_revision_is_refused_and_agents_hear_what_the_record_says() {
+    let nats = Nats::start();
+    let rig = Rig::new(nats.url(), "").await;
+    let _worker = rig.worker(&[]).await;
+    let notices = async |session| report(&rig, session, json!({})).await.unwrap().notices;
+    let modifies = json!({"moved": [{"symbol": "f", "path": "a.py", "change": "modified"}]});
+    report(&rig, "a7", uses("f")).await.unwrap();
+    report(&rig, "a3", modifies).await.unwrap();
+    assert!(!notices("a3").await[0].contains("re-brief"));
+    let accept = async |code| {
+        let seen = view(&rig).await.attention.remove(0);
+        report(&rig, "a3", removes("f")).await.unwrap();
+        let line = format!("accept {} --revision={}", seen.collision, seen.revision);
+        radar(&rig, code, &line).await
+    };
+    assert_has(&accept(2).await, "has changed since revision 1");
+    assert_has(&accept(0).await, "accepted");
+
+    let record = view(&rig).await.collisions.remove(0);
+    assert_has(&record.affected_notice, "You may continue.");
+    assert_eq!(notices("a7").await, [record.affected_notice]);
+    assert_eq!(notices("a3").await, [record.source_notice]);
 }
 
 #[tokio::test]

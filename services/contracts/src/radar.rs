@@ -241,6 +241,10 @@ pub struct Act {
     /// The session to pause or resume.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub session: Option<String>,
+    /// The revision of the collision that the person saw. A re-brief or an acceptance is refused if
+    /// the collision has changed since.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revision: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -295,6 +299,9 @@ pub struct Attention {
     pub repo: String,
     /// The collision's id.
     pub collision: String,
+    /// The collision's revision, for an action to name.
+    #[serde(default)]
+    pub revision: u32,
     pub disposition: Disposition,
     pub urgency: u32,
     pub headline: String,

@@ -160,7 +160,8 @@ fn advised(collision: Collision) -> Collision {
     };
     let handling = match collision.status {
         Status::Accepted => "It was allowed to continue",
-        _ => "Umpire is re-briefing it",
+        Status::Rebriefed => "Umpire is re-briefing it",
+        _ => "It is told when it reports",
     };
     Collision {
         recommended_action,

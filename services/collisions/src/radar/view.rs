@@ -60,6 +60,7 @@ impl Fleet {
         (collision.status == Status::Open).then(|| Attention {
             repo: self.repo.clone(),
             collision: collision.id.clone(),
+            revision: collision.revision,
             disposition,
             urgency,
             headline: format!(
@@ -85,9 +86,7 @@ pub fn by_urgency<'a>(collisions: impl Iterator<Item = &'a Collision>) -> Vec<&'
 pub fn notices(session: &Session, collisions: &[Collision]) -> Vec<String> {
     let pause = "This session is paused. Stop, and wait until a person resumes it.";
     let pause = session.paused.then_some(pause);
-    let pending = collisions
-        .iter()
-        .filter(|it| matches!(it.status, Status::Open | Status::Rebriefed));
+    let pending = collisions.iter().filter(|it| !it.status.is_closed());
     let (affected, source): (Vec<_>, Vec<_>) =
         pending.partition(|it| it.affected_session == session.session);
     let told = (affected.iter().map(|it| it.affected_notice.as_str()))

@@ -98,6 +98,7 @@ pub(super) async fn act_by_form(
         action,
         collision: subject.collision,
         session: subject.session,
+        revision: None,
     };
     console.bus.ask::<ActReply>("radar.act", &act).await?;
     Ok(Redirect::to(&back).into_response())

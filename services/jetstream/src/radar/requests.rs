@@ -72,7 +72,7 @@ impl Radar {
     }
 
     pub async fn act(&self, act: Act) -> Result<ActReply> {
-        let (repo, id) = (&act.repo, act.collision.as_deref());
+        let (repo, id, seen) = (&act.repo, act.collision.as_deref(), act.revision);
         self.catch_up().await?;
         let collision = id.map(|id| self.collision(repo, id)).transpose()?;
         let affected = collision.map(|it| it.affected_session);
@@ -93,8 +93,8 @@ impl Radar {
                     "session: the collision affects another".into(),
                 ));
             }
-            (Action::Rebrief, Some(id)) => self.decide(repo, id, Status::Rebriefed).await?,
-            (Action::Accept, Some(id)) => self.decide(repo, id, Status::Accepted).await?,
+            (Action::Rebrief, Some(id)) => self.decide(repo, id, seen, Status::Rebriefed).await?,
+            (Action::Accept, Some(id)) => self.decide(repo, id, seen, Status::Accepted).await?,
             (Action::Pause, _) => self.set_paused(repo, &session, true).await?,
             (Action::Resume, _) => self.set_paused(repo, &session, false).await?,
         }
@@ -138,13 +138,19 @@ impl Radar {
         })
     }
 
-    async fn decide(&self, repo: &str, id: &str, status: Status) -> Result<()> {
+    async fn decide(&self, repo: &str, id: &str, seen: Option<u32>, status: Status) -> Result<()> {
         for _ in 0..MOST_ROUNDS {
             let old = self.collision(repo, id)?;
             if let Some(why) = &old.closed_because {
                 return Err(Error::Invalid(format!(
                     "{id} is {}: {why}",
                     old.status.as_str()
+                )));
+            }
+            if let Some(seen) = seen.filter(|&seen| seen != old.revision) {
+                return Err(Error::Invalid(format!(
+                    "revision: {id} has changed since revision {seen}, so nothing was done. {}",
+                    old.what_changed
                 )));
             }
             match radar::decided(&old, status, Timestamp::now()) {

@@ -44,10 +44,10 @@ enum Command {
     Show { id: String },
     /// Re-brief a collision's affected session
     #[command(alias = "re-brief")]
-    Rebrief { id: String },
+    Rebrief(Decision),
     /// Let a collision's affected session continue
     #[command(alias = "continue")]
-    Accept { id: String },
+    Accept(Decision),
     /// Tell a session to stop when it next reports
     Pause { session: String },
     /// Lift a pause
@@ -58,6 +58,14 @@ enum Command {
         #[arg(env = "UMPIRE_SESSION")]
         session: Option<String>,
     },
+}
+
+#[derive(clap::Args)]
+struct Decision {
+    id: String,
+    /// Do nothing if the collision has changed since this revision, which `show` prints
+    #[arg(long, value_name = "N")]
+    revision: Option<u32>,
 }
 
 impl Args {
@@ -85,8 +93,8 @@ impl Args {
                 let collision = self.find(&bus, id).await?;
                 text::print(self.format, &collision, text::two_sides(&collision))?;
             }
-            Command::Rebrief { id } => self.decide(&bus, id, Action::Rebrief).await?,
-            Command::Accept { id } => self.decide(&bus, id, Action::Accept).await?,
+            Command::Rebrief(it) => self.decide(&bus, it, Action::Rebrief).await?,
+            Command::Accept(it) => self.decide(&bus, it, Action::Accept).await?,
             Command::Pause { session } => self.hold(&bus, repo(), session, Action::Pause).await?,
             Command::Resume { session } => self.hold(&bus, repo(), session, Action::Resume).await?,
             Command::End { session } => {
@@ -120,14 +128,15 @@ impl Args {
             .with_context(|| format!("there is no collision {id:?}; see `umpire radar list`"))
     }
 
-    async fn decide(&self, bus: &Bus, id: &str, action: Action) -> anyhow::Result<()> {
-        let Collision { repo, id, .. } = self.find(bus, id).await?;
+    async fn decide(&self, bus: &Bus, on: &Decision, action: Action) -> anyhow::Result<()> {
+        let Collision { repo, id, .. } = self.find(bus, &on.id).await?;
         let act = Act {
             v: VERSION,
             repo,
             action,
             collision: Some(id),
             session: None,
+            revision: on.revision,
         };
         let reply: ActReply = bus.ask("radar.act", &act).await?;
         text::print(
@@ -150,6 +159,7 @@ impl Args {
             action,
             collision: None,
             session: Some(name.to_owned()),
+            revision: None,
         };
         let reply: ActReply = bus.ask("radar.act", &act).await?;
         text::print(self.format, &reply, vec![text::session(&reply.session)])

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use umpire_contracts::VERSION;
-use umpire_contracts::radar::{Dependency, Relation, Report, ReportReply};
+use umpire_contracts::radar::{Collision, Dependency, Relation, Report, ReportReply, Status};
 use umpire_jetstream::Bus;
 use umpire_worker::Work;
 
@@ -106,7 +106,10 @@ impl Args {
             let context = || format!("cannot write {}", told_file.display());
             fs::write(&told_file, all).with_context(context)?;
         }
-        Ok(u8::from(self.exit_code && !reply.notices.is_empty()).into())
+        // Leave to continue is news once, and no reason to fail every report after that.
+        let is_pending = |it: &Collision| it.status != Status::Accepted;
+        let matters = self.new || reply.session.paused || reply.collisions.iter().any(is_pending);
+        Ok(u8::from(self.exit_code && matters && !reply.notices.is_empty()).into())
     }
 }
 

@@ -59,6 +59,7 @@ pub(super) fn two_sides(it: &Collision) -> Vec<String> {
         ),
         format!("What was expected: {}", it.what_was_expected),
         format!("Files in the blast radius: {}", it.blast_radius),
+        format!("Revision: {}", it.revision),
     ];
     lines.extend(it.closed_because.iter().map(|why| format!("Closed: {why}")));
     lines.push(format!("Recommended: {}", it.recommended_action));
