@@ -76,6 +76,18 @@ impl Scratch {
         listing.lines().map(commit).collect()
     }
 
+    /// The newest commits that `tip` has and `not` lacks, along first parents.
+    pub fn commits_since(
+        &self,
+        not: &ObjectId,
+        tip: &ObjectId,
+        most: usize,
+    ) -> Result<Vec<ObjectId>> {
+        let git = (self.git("rev-list")).args(["--first-parent", &format!("--max-count={most}")]);
+        let listing = git.arg(tip).arg("--not").arg(not).run()?;
+        listing.lines().map(ObjectId::from_hex).collect()
+    }
+
     /// What a commit is a change to: its first parent, or the empty tree if it has none.
     pub fn first_parent(&self, commit: &ObjectId) -> Result<ObjectId> {
         match crate::objects::header(&self.raw_commit(commit)?, "parent ") {

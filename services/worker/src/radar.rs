@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::Semaphore;
+use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 use umpire_adjudicator::Settings;
 use umpire_collisions::radar::screen;
@@ -11,7 +12,7 @@ use umpire_contracts::radar::{Report, ReportReply};
 use umpire_gate::{or_withheld, sensitive};
 use umpire_jetstream::{Bus, Radar, RadarConfig, Refusal};
 
-use crate::Judges;
+use crate::{Judges, MOST_COMPARISONS};
 
 const DIFFS_AT_ONCE: usize = 4;
 /// Well within the minute for which a client waits.
@@ -75,6 +76,7 @@ impl Desk {
             *label = or_withheld(label).into_owned();
             warnings.push(format!("the label is withheld, as it holds {what}"));
         }
+        let (deadline, mut read) = (Instant::now() + LONGEST_DIFF, None);
         if let (Some(base), Some(head)) = (&report.base, &report.head) {
             let commit = |field, text: &str| {
                 let why = || "it must be a full commit id in hex".to_owned();
@@ -83,9 +85,9 @@ impl Desk {
             let commits = [commit("base", base)?, commit("head", head)?];
             // The heartbeat and the claims still count.
             let derived = self.judges.derive(&report.repo, &commits, &self.diffs);
-            let derived = tokio::time::timeout(LONGEST_DIFF, derived).await;
-            match derived.unwrap_or_else(|_| Err(anyhow::anyhow!("it takes too long"))) {
+            match within(deadline, derived).await {
                 Ok((derived, left_out)) => {
+                    read = Some((commits, derived.edits.clone()));
                     report.derived = Some(derived);
                     warnings.extend(left_out);
                 }
@@ -95,7 +97,33 @@ impl Desk {
         let gate = self.settings.gate_for(&report.repo);
         let (parts, withheld) = screen::parts(&mut report, gate);
         let mut reply = self.radar.report(&report, parts).await?;
+        if let Some((commits, edits)) = read {
+            for _ in 0..MOST_COMPARISONS {
+                let peers = std::mem::take(&mut reply.peers);
+                if peers.is_empty() {
+                    break;
+                }
+                let (repo, edits) = (&report.repo, edits.clone());
+                let compared = (self.judges).compare(repo, &commits, &self.diffs, edits, peers);
+                match within(deadline, compared).await {
+                    Ok(overlaps) => {
+                        report.overlaps = overlaps;
+                        reply = self.radar.report(&report, Vec::new()).await?;
+                    }
+                    Err(why) => warnings.push(format!("the edits were not compared: {why:#}")),
+                }
+            }
+            reply.peers.clear();
+        }
         reply.warnings.extend(warnings.into_iter().chain(withheld));
         Ok(reply)
     }
+}
+
+async fn within<T>(
+    deadline: Instant,
+    work: impl Future<Output = anyhow::Result<T>>,
+) -> anyhow::Result<T> {
+    let done = timeout_at(deadline, work).await;
+    done.unwrap_or_else(|_| Err(anyhow::anyhow!("it takes too long")))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use umpire_contracts::radar::Accepts;
 use umpire_syntax::symbols::{Arguments, Definition, Kind, Need, Parameter, Relation};
 use umpire_syntax::{Language, Trait};
 
@@ -43,14 +44,7 @@ pub fn misfit(used: Use<'_>, old: Defined<'_>, new: Defined<'_>) -> Option<Strin
 pub fn unmet_member(used: Use<'_>, old: Defined<'_>, new: Defined<'_>) -> Option<String> {
     let symbols = &used.file.symbols;
     let implementation = &symbols.definitions[used.reference.within?];
-    let is_concrete = !["abstract ", "interface ", "partial "]
-        .iter()
-        .any(|word| implementation.signature.contains(word));
-    // With another supertype, the member may be inherited.
-    let implements = used.reference.relation == Relation::Implements
-        || (used.reference.relation == Relation::Extends
-            && symbols.language.has(Trait::MixedSupertypes));
-    if !implements || !is_concrete || implementation.supertypes.len() > 1 {
+    if !must_implement(used) {
         return None;
     }
     let shape = |member: &Definition| {
@@ -73,6 +67,50 @@ pub fn unmet_member(used: Use<'_>, old: Defined<'_>, new: Defined<'_>) -> Option
     });
     let unmet = demands.find(|demand| !before.contains(&shape(demand)) && !is_met(demand))?;
     Some(format!("it requires `{}` now", unmet.signature))
+}
+
+/// Whether the type that makes this use must itself have every member that the used one demands.
+pub(crate) fn must_implement(used: Use<'_>) -> bool {
+    let symbols = &used.file.symbols;
+    let Some(implementation) = used.reference.within.map(|at| &symbols.definitions[at]) else {
+        return false;
+    };
+    let is_concrete = !["abstract ", "interface ", "partial "]
+        .iter()
+        .any(|word| implementation.signature.contains(word));
+    // With another supertype, the member may be inherited.
+    let implements = used.reference.relation == Relation::Implements
+        || (used.reference.relation == Relation::Extends
+            && symbols.language.has(Trait::MixedSupertypes));
+    implements && is_concrete && implementation.supertypes.len() <= 1
+}
+
+/// The calls of `old` that mean the same to `new`, as [`misfit`] judges them. Nothing if none do.
+pub(crate) fn accepted(old: &Definition, new: &Definition, language: Language) -> Option<Accepts> {
+    let (before, now) = (old.parameters.as_deref()?, new.parameters.as_deref()?);
+    let by_place = || now.iter().filter(|it| !it.by_name_only);
+    let differs = |positional: &usize| {
+        let arguments = Arguments {
+            positional: positional + 1,
+            ..Arguments::default()
+        };
+        is_reordered(before, now, &arguments) || is_retyped(before, now, &arguments, language)
+    };
+    let is_bounded = by_place().all(|it| it.need != Need::Rest);
+    let takes_any_name = (now.iter()).any(|it| it.need == Need::Rest && it.by_name_only);
+    let required = (now.iter().enumerate()).filter(|(_, it)| it.need == Need::Required);
+    let required = required.map(|(at, it)| (it.name.clone(), (!it.by_name_only).then_some(at)));
+    (!returns_otherwise(old, new, language)).then(|| Accepts {
+        most: (0..before.len())
+            .find(differs)
+            .or(is_bounded.then(|| by_place().count())),
+        names: (!takes_any_name).then(|| now.iter().map(|it| it.name.clone()).collect()),
+        required: required.collect(),
+        loose_below: match language.has(Trait::LooseArity) {
+            true => before.len().max(1),
+            false => 0,
+        },
+    })
 }
 
 /// A field that a literal must set, and does not.
@@ -166,7 +204,7 @@ fn returns_otherwise(old: &Definition, new: &Definition, language: Language) -> 
 }
 
 /// Whether two written types have no word in common, and the second is not one that takes anything.
-fn are_unrelated(old: &str, new: &str) -> bool {
+pub(crate) fn are_unrelated(old: &str, new: &str) -> bool {
     const OPEN: [&str; 9] = [
         "any",
         "unknown",

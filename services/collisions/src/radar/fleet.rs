@@ -1,18 +1,21 @@
 //! One repository's sessions, indexed by symbol, so that a report never visits the whole fleet.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
 use itertools::Itertools;
 use jiff::Timestamp;
-use umpire_contracts::radar::Collision;
+use umpire_contracts::radar::{BASE, Collision};
 
-use super::join::{self, Member, Place};
+use super::join::{self, Sharing};
+use super::member::{Member, Place, owner};
 use super::record::{self, Pair};
 use super::{Lists, Part, Presence};
 
 /// Of each severity, so that slight collisions never crowd out a grave one.
 pub const MOST_PER_PAIR: usize = 200;
+/// A file that the whole fleet disputes would have a record for every pair.
+const MOST_RIVALS: usize = 10;
 
 /// A place's hash, a member's number, and where that member lists it.
 type Posting = (u64, u32, Part, u32);
@@ -27,6 +30,7 @@ pub struct Fleet {
     /// A moved member is posted under its type as well.
     moves: BTreeSet<Posting>,
     dependencies: BTreeSet<Posting>,
+    edits: BTreeSet<Posting>,
 }
 
 /// What must be stored so that one session's collisions are up to date.
@@ -49,6 +53,7 @@ impl Fleet {
             hasher: RandomState::new(),
             moves: BTreeSet::new(),
             dependencies: BTreeSet::new(),
+            edits: BTreeSet::new(),
         }
     }
 
@@ -62,12 +67,15 @@ impl Fleet {
     }
 
     pub fn set_lists(&mut self, session: &str, part: Part, lists: Lists) {
+        if lists.content.ground.is_some() {
+            self.enrol(BASE);
+        }
         let (number, member) = self.enrol(session);
         let old = std::mem::replace(&mut member.parts[part as usize], lists);
         member.measure_blast_radius();
         let new = &self.members[&number].parts[part as usize];
         let [old, new] = [&old, new].map(|lists| self.postings(number, part, lists));
-        let indexes = [&mut self.moves, &mut self.dependencies];
+        let indexes = [&mut self.moves, &mut self.dependencies, &mut self.edits];
         for (index, (old, new)) in indexes.into_iter().zip(old.into_iter().zip(new)) {
             for posting in &old {
                 index.remove(posting);
@@ -100,20 +108,25 @@ impl Fleet {
         let mut plan = Plan::default();
         let mut counts = HashMap::new();
         let mut fresh = Vec::new();
-        for (source, affected, place) in self.suspects(session) {
+        // The base branch comes last, and says only what no session's record says.
+        let mut told = HashSet::new();
+        let suspects = self.suspects(session).into_iter();
+        let is_base = |source: &u32| self.members[source].name == BASE;
+        for (source, affected, place) in suspects.sorted_by_key(|it| is_base(&it.0)) {
             let pair = Pair {
                 repo: &self.repo,
                 source: &self.members[&source],
                 affected: &self.members[&affected],
             };
-            let id = pair.id(place);
-            let old = self.collisions.get(&id);
+            let old = self.collisions.get(&pair.id(place));
             let unclosed = old.filter(|it| !it.status.is_closed());
-            let next = match (join::examine(pair.source, pair.affected, place), unclosed) {
-                (Ok(found), _) => pair.detected(id, &found, old, now),
-                (Err(clear), Some(old)) => pair.closed(old, clear),
-                (Err(_), None) => continue,
+            if is_base(&source) && unclosed.is_none() && told.contains(&(affected, place)) {
+                continue;
+            }
+            let Some(next) = pair.assess(place, old, pair.affected.name == session, now) else {
+                continue;
             };
+            told.extend((!next.status.is_closed()).then_some((affected, place)));
             let group = (source, affected, next.severity as u8);
             let Some(old) = unclosed else {
                 fresh.push((group, record::revised(next, now)));
@@ -138,7 +151,7 @@ impl Fleet {
     pub fn overdue(&self, time: Timestamp) -> impl Iterator<Item = &str> {
         let overdue = self.members.values().filter(move |it| match it.live() {
             Some(presence) => presence.seen_at < time,
-            None => it.has_remains(),
+            None => it.has_lists() || !self.plan(&it.name, time).changed.is_empty(),
         });
         overdue.map(|member| member.name.as_str())
     }
@@ -147,9 +160,14 @@ impl Fleet {
     pub fn forget(&mut self, time: Timestamp) -> bool {
         self.collisions
             .retain(|_, it| !it.status.is_closed() || it.updated_at >= time);
+        let has_ground = self.members.values().any(|it| it.ground().is_some());
         self.members.retain(|_, member| {
             let is_recent = (member.presence.as_ref()).is_some_and(|it| it.seen_at >= time);
-            is_recent || member.live().is_some() || member.has_remains()
+            is_recent
+                || (has_ground && member.name == BASE)
+                || member.live().is_some()
+                || member.has_lists()
+                || !member.unclosed.is_empty()
         });
         self.numbers
             .retain(|_, number| self.members.contains_key(number));
@@ -158,6 +176,12 @@ impl Fleet {
 
     pub(super) fn member(&self, session: &str) -> Option<&Member> {
         self.members.get(self.numbers.get(session)?)
+    }
+
+    /// The sessions that may edit a file, with their numbers.
+    pub(super) fn editors(&self, path: &str) -> impl Iterator<Item = (u32, &Member)> + use<'_> {
+        let postings = self.at(&self.edits, (path, ""));
+        postings.map(|&(_, number, ..)| (number, &self.members[&number]))
     }
 
     /// Every source, affected session and place that may collide, or did.
@@ -170,7 +194,7 @@ impl Fleet {
         for lists in Part::ALL.into_iter().filter_map(|part| member.part(part)) {
             for moved in &lists.moved {
                 let place = (&*moved.path, &*moved.symbol);
-                let places = [place].into_iter().chain(join::owner(place));
+                let places = [place].into_iter().chain(owner(place));
                 let others = places.flat_map(|it| self.at(&self.dependencies, it));
                 suspects.extend(others.map(|&(_, other, ..)| (own, other, place)));
             }
@@ -182,12 +206,28 @@ impl Fleet {
                 }
             }
         }
+        for edit in member.part(Part::Derived).iter().flat_map(|it| &it.edits) {
+            let conflicts = |(_, other): &(u32, &Member)| {
+                let overlap = join::overlap(other, member, &edit.path);
+                matches!(overlap, Ok(Sharing::Conflict(_)))
+            };
+            for (other, _) in self.editors(&edit.path).filter(conflicts).take(MOST_RIVALS) {
+                let place = (&*edit.path, "");
+                suspects.extend([(own, other, place), (other, own, place)]);
+            }
+        }
+        if let Some((ground, &base)) = member.ground().zip(self.numbers.get(BASE)) {
+            let moved = ground.moved.iter().map(|it| (&*it.path, &*it.symbol));
+            let conflicts = ground.conflicts.iter().map(|it| (&*it.path, ""));
+            suspects.extend(moved.chain(conflicts).map(|place| (base, own, place)));
+        }
         suspects.retain(|(source, affected, _)| source != affected);
         suspects.extend(member.unclosed.iter().map(|id| {
             let it = &self.collisions[id];
             let [source, affected] =
                 [&it.source_session, &it.affected_session].map(|name| self.numbers[name]);
-            (source, affected, (&*it.path, &*it.symbol))
+            let symbol = if it.conflict { "" } else { &it.symbol };
+            (source, affected, (&*it.path, symbol))
         }));
         suspects
     }
@@ -202,17 +242,19 @@ impl Fleet {
         onward.take_while(move |posting| posting.0 == hash)
     }
 
-    /// Those of its moves, and those of its dependencies.
-    fn postings(&self, number: u32, part: Part, lists: &Lists) -> [Vec<Posting>; 2] {
+    /// Those of its moves, its dependencies and its edits.
+    fn postings(&self, number: u32, part: Part, lists: &Lists) -> [Vec<Posting>; 3] {
         let post = |place: Place<'_>, index| (self.hasher.hash_one(place), number, part, index);
         let moves = lists.content.moved.iter().zip(0..).flat_map(|(it, index)| {
             let place = (&*it.path, &*it.symbol);
-            let places = [place].into_iter().chain(join::owner(place));
+            let places = [place].into_iter().chain(owner(place));
             places.map(move |place| post(place, index))
         });
         let dependencies = lists.content.depends_on.iter().zip(0..);
         let dependencies = dependencies.map(|(it, index)| post((&it.path, &it.symbol), index));
-        [moves.collect_vec(), dependencies.collect_vec()]
+        let edits = lists.content.edits.iter().zip(0..);
+        let edits = edits.map(|(it, index)| post((&it.path, ""), index));
+        [moves.collect(), dependencies.collect(), edits.collect()]
     }
 
     fn enrol(&mut self, session: &str) -> (u32, &mut Member) {
@@ -229,7 +271,7 @@ impl Fleet {
 }
 
 impl Member {
-    fn has_remains(&self) -> bool {
-        !self.unclosed.is_empty() || self.parts.iter().any(|lists| !lists.is_empty())
+    fn has_lists(&self) -> bool {
+        self.parts.iter().any(|lists| !lists.is_empty())
     }
 }

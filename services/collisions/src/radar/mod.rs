@@ -4,19 +4,25 @@
 //! clock and stores nothing.
 
 pub mod derive;
+pub mod edits;
 mod fleet;
 mod join;
+mod landing;
+mod member;
+mod notices;
+mod overlaps;
 mod record;
 pub mod screen;
 mod view;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use umpire_contracts::radar::Derived;
+use umpire_contracts::radar::{Derived, Overlap};
 
 pub use fleet::{Fleet, MOST_PER_PAIR, Plan};
+pub use notices::notices;
 pub use record::decided;
-pub use view::{by_urgency, notices};
+pub use view::by_urgency;
 
 /// A session apart from its lists.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +32,9 @@ pub struct Presence {
     pub seen_at: Timestamp,
     pub ending: Option<Ending>,
     pub paused: bool,
+    /// It ended by saying that its work was merged.
+    #[serde(default)]
+    pub landed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +60,9 @@ pub struct Lists {
     /// When its session started. A later session of the same name does not inherit it.
     pub since: Timestamp,
     pub content: Derived,
+    /// How its edits go with other sessions', sorted by path and by their version.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overlaps: Vec<Overlap>,
 }
 
 impl Presence {
@@ -70,6 +82,7 @@ impl Presence {
             seen_at: now,
             ending: None,
             paused: earlier.as_ref().is_some_and(|it| it.paused),
+            landed: false,
         }
     }
 }
@@ -88,7 +101,8 @@ impl Part {
 
 impl Lists {
     pub fn is_empty(&self) -> bool {
-        self.content.moved.is_empty() && self.content.depends_on.is_empty()
+        let it = &self.content;
+        it.moved.is_empty() && it.depends_on.is_empty() && it.edits.is_empty()
     }
 }
 

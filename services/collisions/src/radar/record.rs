@@ -4,10 +4,14 @@ use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 use umpire_contracts::VERSION;
 use umpire_contracts::radar::{
-    Change, Collision, DependencyOrigin, MoveOrigin, Relation, Severity, Status,
+    BASE, Change, Collision, DependencyOrigin, Footing, MoveOrigin, Relation, Severity, Status,
 };
 
-use super::join::{Clear, Finding, Member, Place};
+use super::Part;
+use super::join::{Clear, Finding, Found};
+use super::member::{Member, Place};
+
+pub(super) const LANDED: &str = "It has landed: merge or rebase to get it.";
 
 #[derive(Clone, Copy)]
 pub(super) struct Pair<'a> {
@@ -48,44 +52,37 @@ impl Pair<'_> {
     /// again or the collision gets worse.
     pub(super) fn detected(
         self,
-        id: String,
-        found: &Finding<'_>,
+        place: Place<'_>,
+        found: &Found<'_>,
         old: Option<&Collision>,
         now: Timestamp,
     ) -> Collision {
-        let (symbol, severity) = (&found.moved.symbol, found.severity());
-        let what_changed = what_changed(found);
         let unclosed = old.filter(|it| !it.status.is_closed());
-        let standing =
-            unclosed.filter(|it| it.what_changed == what_changed && it.severity <= severity);
-        let basis = match found.dependency_origin {
-            DependencyOrigin::Declared => "it declared this dependency",
-            DependencyOrigin::Inferred => "Umpire inferred this from its changes",
-        };
-        advised(Collision {
+        let held = self.affected.dependency(Part::Derived, place);
+        let (path, affected) = (place.0, self.affected.label());
+        let conflict = Collision {
             v: VERSION,
-            id,
+            id: self.id(place),
             revision: old.map_or(0, |it| it.revision),
             repo: self.repo.to_owned(),
             source_session: self.source.name.clone(),
-            source_label: self.source.label().to_owned(),
+            source_label: match self.source.name == BASE {
+                true => "The base branch".to_owned(),
+                false => self.source.label().to_owned(),
+            },
             affected_session: self.affected.name.clone(),
-            affected_label: self.affected.label().to_owned(),
-            symbol: symbol.clone(),
-            path: found.moved.path.clone(),
-            change: found.change,
-            change_origin: found.change_origin,
-            relation: found.dependency.relation,
-            dependency_origin: found.dependency_origin,
-            severity,
-            status: standing.map_or(Status::Open, |it| it.status),
-            detail: format!(
-                "{}, and the other session {} — {basis}.",
-                what_moved(found.change, symbol),
-                relation(found.dependency.relation, "it"),
-            ),
-            what_changed,
-            what_was_expected: what_was_expected(self.affected.label(), found),
+            affected_label: affected.to_owned(),
+            symbol: path.to_owned(),
+            path: path.to_owned(),
+            change: Change::Modified,
+            change_origin: MoveOrigin::Derived,
+            relation: Relation::Uses,
+            dependency_origin: DependencyOrigin::Inferred,
+            severity: Severity::Medium,
+            status: Status::Open,
+            detail: format!("the two edits of {path} conflict, and no rule can merge them."),
+            what_changed: "Both change the same part of the file.".to_owned(),
+            what_was_expected: format!("{affected} edits {path} without that change."),
             recommended_action: String::new(),
             source_notice: String::new(),
             affected_notice: String::new(),
@@ -93,46 +90,84 @@ impl Pair<'_> {
             blast_radius: self.source.blast_radius,
             raised_at: unclosed.map_or(now, |it| it.raised_at),
             updated_at: old.map_or(now, |it| it.updated_at),
+            conflict: true,
+            landed: false,
+            footing: Footing {
+                source_fork: self.source.fork().cloned(),
+                affected_fork: self.affected.fork().cloned(),
+                shape: held.and_then(|it| Some(it.fingerprint?.shape)),
+                on_base: false,
+            },
+        };
+        let next = match found {
+            Found::Conflict(None) => conflict,
+            Found::Conflict(Some(near)) => Collision {
+                what_changed: format!("The conflict starts at `{near}`."),
+                ..conflict
+            },
+            Found::Move(found) => Collision {
+                symbol: found.moved.symbol.clone(),
+                change: found.change,
+                change_origin: found.change_origin,
+                relation: found.dependency.relation,
+                dependency_origin: found.dependency_origin,
+                severity: found.severity(),
+                detail: detail(found),
+                what_changed: what_changed(found),
+                what_was_expected: what_was_expected(affected, found),
+                conflict: false,
+                ..conflict
+            },
+        };
+        let standing = unclosed.filter(|it| {
+            (it.conflict || it.what_changed == next.what_changed) && it.severity <= next.severity
+        });
+        advised(Collision {
+            status: standing.map_or(Status::Open, |it| it.status),
+            ..next
         })
     }
 
+    /// Stale if either session has ended, and else resolved.
     pub(super) fn closed(self, old: &Collision, clear: Clear) -> Collision {
-        let (source, affected, symbol) = (&old.source_label, &old.affected_label, &old.symbol);
-        let stale = |label| format!("{label} ended before this was resolved.");
-        let (status, why, advice) = if self.affected.live().is_none() {
-            let advice = format!("{affected} has ended, so there is nothing live to re-brief.");
-            (Status::Stale, stale(affected), advice)
-        } else if self.source.live().is_none() {
-            let advice =
-                format!("If the work of {source} is merged, {affected} must rebase on it.");
-            (Status::Stale, stale(source), advice)
-        } else {
-            let why = match clear {
-                Clear::NotMoved => format!("{source} no longer changes {symbol}."),
-                Clear::NotNeeded => format!("{affected} no longer depends on {symbol}."),
-                Clear::HasTheChange => format!("{affected} has the change to {symbol}."),
-            };
-            (Status::Resolved, why, "Nothing is left to do.".to_owned())
-        };
-        Collision {
-            status,
-            recommended_action: advice,
-            source_notice: why.clone(),
-            affected_notice: why.clone(),
-            closed_because: Some(why),
-            ..old.clone()
+        let (source, affected) = (&old.source_label, &old.affected_label);
+        if self.affected.live().is_none() || self.source.live().is_some() || old.landed {
+            return self.resolved(old, clear);
         }
+        let advice = format!("If the work of {source} is merged, {affected} must rebase on it.");
+        ended(old, Status::Stale, unresolved(source), advice)
+    }
+
+    /// Stale if the affected session has ended.
+    pub(super) fn resolved(self, old: &Collision, clear: Clear) -> Collision {
+        let (source, affected, symbol) = (&old.source_label, &old.affected_label, &old.symbol);
+        if self.affected.live().is_none() {
+            let advice = format!("{affected} has ended, so there is nothing live to re-brief.");
+            return ended(old, Status::Stale, unresolved(affected), advice);
+        }
+        let why = match clear {
+            Clear::NotMoved => format!("{source} no longer changes {symbol}."),
+            Clear::NotNeeded if old.conflict => format!("{affected} no longer changes {symbol}."),
+            Clear::NotNeeded => format!("{affected} no longer depends on {symbol}."),
+            Clear::HasTheChange => format!("{affected} has the change to {symbol}."),
+            Clear::Fits | Clear::Pending => {
+                format!("The work of {affected} now suits {symbol} as it is.")
+            }
+        };
+        let advice = "Nothing is left to do.".to_owned();
+        ended(old, Status::Resolved, why, advice)
     }
 }
 
 /// Fills in the sentences that depend on the status of a collision that is not closed.
-fn advised(collision: Collision) -> Collision {
+pub(super) fn advised(collision: Collision) -> Collision {
     let Collision {
         source_label: source,
         affected_label: affected,
         symbol,
         path,
         what_changed,
+        status,
         ..
     } = &collision;
     let stake = match collision.change {
@@ -140,9 +175,13 @@ fn advised(collision: Collision) -> Collision {
         Change::Signature => format!("the previous shape of {symbol}"),
         Change::Modified => format!("the previous behaviour of {symbol}"),
     };
-    let recommended_action = match (collision.status, collision.severity) {
+    let recommended_action = match (status, collision.severity) {
         (Status::Accepted, _) => format!("None. {affected} was allowed to continue."),
         (Status::Rebriefed, _) => format!("None. {affected} is re-briefed whenever it reports."),
+        _ if collision.landed => format!("Have {affected} merge or rebase, and adapt its work."),
+        _ if collision.conflict => format!(
+            "Have {affected} build on the other edit, or let it continue and resolve the conflict later."
+        ),
         (_, Severity::Low) => format!(
             "Let {affected} continue, unless it relies on {stake} in a way that its tests do not check."
         ),
@@ -150,27 +189,71 @@ fn advised(collision: Collision) -> Collision {
             "Re-brief {affected}. It is building against {stake} and nothing in its own work will reveal that."
         ),
     };
-    let news = format!("{source} changed {symbol} in {path}, and your work depends on it.");
-    let affected_notice = match collision.status {
-        Status::Rebriefed => {
-            format!("Re-brief: {news} {what_changed} Adapt your work to this before you go on.")
-        }
+    let mut news = vec![match collision.conflict {
+        true => conflict_in(source, path),
+        false => format!("{source} changed {symbol} in {path}, and your work depends on it."),
+    }];
+    news.extend((*status != Status::Accepted).then(|| what_changed.clone()));
+    news.extend(collision.landed.then(|| LANDED.to_owned()));
+    Collision {
+        recommended_action,
+        affected_notice: to_affected(&news.join(" "), *status),
+        source_notice: match collision.conflict || collision.landed {
+            true => String::new(),
+            false => to_source(symbol, *status),
+        },
+        ..collision
+    }
+}
+
+pub(super) fn to_affected(news: &str, status: Status) -> String {
+    match status {
+        Status::Rebriefed => format!("Re-brief: {news} Adapt your work to this before you go on."),
         Status::Accepted => format!("{news} You may continue."),
-        _ => format!("{news} {what_changed}"),
-    };
-    let handling = match collision.status {
+        _ => news.to_owned(),
+    }
+}
+
+pub(super) fn to_source(symbols: &str, status: Status) -> String {
+    let handling = match status {
         Status::Accepted => "It was allowed to continue",
         Status::Rebriefed => "Umpire is re-briefing it",
         _ => "It is told when it reports",
     };
+    format!("Another session is building against {symbols}. {handling}; you do not need to stop.")
+}
+
+pub(super) fn conflict_in(source: &str, paths: &str) -> String {
+    format!(
+        "{source} changed {paths} in a way that conflicts with your edits, and no rule can merge them."
+    )
+}
+
+fn ended(old: &Collision, status: Status, why: String, advice: String) -> Collision {
     Collision {
-        recommended_action,
-        affected_notice,
-        source_notice: format!(
-            "Another session is building against {symbol}. {handling}; you do not need to stop."
-        ),
-        ..collision
+        status,
+        recommended_action: advice,
+        source_notice: why.clone(),
+        affected_notice: why.clone(),
+        closed_because: Some(why),
+        ..old.clone()
     }
+}
+
+fn unresolved(label: &str) -> String {
+    format!("{label} ended before this was resolved.")
+}
+
+fn detail(found: &Finding<'_>) -> String {
+    let basis = match found.dependency_origin {
+        DependencyOrigin::Declared => "it declared this dependency",
+        DependencyOrigin::Inferred => "Umpire inferred this from its changes",
+    };
+    format!(
+        "{}, and the other session {} — {basis}.",
+        what_moved(found.change, &found.moved.symbol),
+        relation(found.dependency.relation, "it"),
+    )
 }
 
 fn what_moved(change: Change, symbol: &str) -> String {
@@ -193,7 +276,14 @@ fn relation(relation: Relation, object: &str) -> String {
 fn what_changed(found: &Finding<'_>) -> String {
     const THIN: &str = "The symbol change was not recorded in detail — only that it happened.";
     let moved = found.moved;
+    let demands = moved.fit.as_ref().map_or(&[][..], |it| &it.demands);
+    if let (Change::Removed, Some(to)) = (found.change, &moved.to) {
+        return format!("It moved to {to}.");
+    }
     match (found.change, &moved.before, &moved.after) {
+        (Change::Signature, ..) if !demands.is_empty() => {
+            format!("It now requires `{}`.", demands.join("`, `"))
+        }
         (Change::Signature, Some(before), Some(after)) => {
             let note = match moved.compatible {
                 true => " Existing calls still fit.",
@@ -228,5 +318,6 @@ fn what_was_expected(affected: &str, found: &Finding<'_>) -> String {
         false => "",
     };
     let stance = relation(found.dependency.relation, &object);
-    format!("{affected} {stance}. {basis}{doubt}")
+    let file = (found.broken.map(|it| format!(" in {}", it.path))).unwrap_or_default();
+    format!("{affected} {stance}{file}. {basis}{doubt}")
 }

@@ -20,6 +20,8 @@ fn moved(symbol: &str, change: Change) -> Moved {
         before: None,
         after: None,
         compatible: false,
+        to: None,
+        fit: None,
         fingerprint: None,
     }
 }
@@ -30,6 +32,7 @@ fn needs(symbol: &str, relation: Relation) -> Dependency {
         path: "claims.cs".to_owned(),
         relation,
         uncertain: false,
+        uses: Vec::new(),
         fingerprint: None,
     }
 }
@@ -48,6 +51,7 @@ fn shows(session: &str, moved: Vec<Moved>, depends_on: Vec<Dependency>) -> Repor
         moved,
         depends_on,
         blast_radius: 7,
+        ..Derived::default()
     };
     Report {
         session: session.to_owned(),
@@ -71,6 +75,7 @@ fn report(fleet: &mut Fleet, mut report: Report) -> Vec<Collision> {
             Lists {
                 since: NOW,
                 content,
+                overlaps: Vec::new(),
             },
         );
     }

@@ -1,4 +1,4 @@
-//! What people and agents are shown: health, notices and the attention queue.
+//! What people are shown: health and the attention queue.
 
 use itertools::Itertools;
 use umpire_contracts::radar::{Attention, Collision, Disposition, Session, Severity, Status};
@@ -57,19 +57,26 @@ impl Fleet {
             Some(rest) => format!("The {rest}"),
             None => collision.detail.clone(),
         };
+        let symbol = &collision.symbol;
+        let (headline, stake) = match collision.conflict {
+            true => (
+                format!("{source} changed {symbol}; {affected} has an edit that conflicts."),
+                "Whichever is merged second needs a resolution.",
+            ),
+            false => (
+                format!("{source} changed {symbol}; {affected} is building against it."),
+                "Its work is being built on an assumption that no longer holds.",
+            ),
+        };
         (collision.status == Status::Open).then(|| Attention {
             repo: self.repo.clone(),
             collision: collision.id.clone(),
             revision: collision.revision,
             disposition,
             urgency,
-            headline: format!(
-                "{source} changed {}; {affected} is building against it.",
-                collision.symbol
-            ),
+            headline,
             body: format!(
-                "{detail} {affected} has been working since {} UTC and has not been re-briefed. Its work \
-                 is being built on an assumption that no longer holds.",
+                "{detail} {affected} has been working since {} UTC and has not been re-briefed. {stake}",
                 presence.started_at.strftime("%H:%M"),
             ),
         })
@@ -80,18 +87,4 @@ impl Fleet {
 pub fn by_urgency<'a>(collisions: impl Iterator<Item = &'a Collision>) -> Vec<&'a Collision> {
     let rank = |it: &&'a Collision| (it.status, it.severity, &it.path, &it.symbol, &it.id);
     collisions.sorted_unstable_by_key(rank).collect()
-}
-
-/// What a session's agent must be told: a pause, then what moved under it, then what it moved.
-pub fn notices(session: &Session, collisions: &[Collision]) -> Vec<String> {
-    let pause = "This session is paused. Stop, and wait until a person resumes it.";
-    let pause = session.paused.then_some(pause);
-    let pending = collisions.iter().filter(|it| !it.status.is_closed());
-    let (affected, source): (Vec<_>, Vec<_>) =
-        pending.partition(|it| it.affected_session == session.session);
-    let told = (affected.iter().map(|it| it.affected_notice.as_str()))
-        .chain(source.iter().map(|it| it.source_notice.as_str()));
-    (pause.into_iter().chain(told).unique())
-        .map(String::from)
-        .collect()
 }

@@ -31,8 +31,22 @@ impl Radar {
         self.catch_up().await?;
 
         let mut has_written = false;
+        let mut parts: Vec<_> = (parts.into_iter().map(|(part, it)| (part, Some(it)))).collect();
+        let has_diff = parts.iter().any(|(part, _)| *part == Part::Derived);
+        let is_answer = !report.overlaps.is_empty();
+        parts.extend((is_answer && !has_diff).then_some((Part::Derived, None)));
         for (part, content) in parts {
-            let lists = Lists { since, content };
+            let lists = match part {
+                Part::Derived => self.with_fleet(repo, |it| {
+                    Some(it.rederived(session, since, content, &report.overlaps))
+                }),
+                _ => content.map(|content| Lists {
+                    since,
+                    content,
+                    overlaps: Vec::new(),
+                }),
+            };
+            let lists = lists.ok_or_else(|| no_session(repo, session))?;
             let is_known = self.with_fleet(repo, |it| Some(*it.lists(session, part)? == lists));
             if is_known != Some(true) {
                 let record = Record::Lists {
@@ -55,14 +69,29 @@ impl Radar {
                 "collisions not raised, past {MOST_PER_PAIR} of one severity for a pair: {held_back}"
             ));
         }
-        self.reply(repo, session, warnings)
+        let mut reply = self.reply(repo, session, warnings)?;
+        if has_diff || is_answer {
+            let room = self.0.bus.max_body() / 3;
+            let peers = self.with_fleet(repo, |it| Some(it.peers(session, room)));
+            reply.peers = peers.unwrap_or_default();
+        }
+        Ok(reply)
     }
 
-    pub async fn end(&self, End { repo, session, .. }: End) -> Result<ReportReply> {
+    pub async fn end(
+        &self,
+        End {
+            repo,
+            session,
+            landed,
+            ..
+        }: End,
+    ) -> Result<ReportReply> {
         let end = |earlier: Option<Presence>| {
             Some(Presence {
                 ending: Some(Ending::Ended),
                 paused: false,
+                landed,
                 ..earlier?
             })
         };
@@ -200,6 +229,7 @@ impl Radar {
                 session,
                 collisions,
                 warnings,
+                peers: Vec::new(),
             })
         });
         reply.ok_or_else(|| no_session(repo, name))

@@ -6,13 +6,13 @@ use anyhow::anyhow;
 use async_trait::async_trait;
 use tokio_util::task::TaskTracker;
 use umpire_adjudicator::Adjudicator;
-use umpire_contracts::radar::Derived;
+use umpire_contracts::radar::{Derived, Edit, Overlap, Peer};
 use umpire_contracts::{Cause, ConflictEvent, Escalation, Outcome, Verdict};
 use umpire_git::ObjectId;
 use umpire_model::{Account, BudgetError, WhenExhausted};
 
 use super::process::Mishap;
-use super::protocol::{Case, Folder, Judged, Task};
+use super::protocol::{Case, Commits, Folder, Judged, Task};
 use super::recording::Recording;
 use super::roster::{IDLE_TIME, Roster, Staffing};
 use crate::ScratchFolder;
@@ -47,16 +47,39 @@ impl Judges {
         commits: &[ObjectId; 2],
         turns: &tokio::sync::Semaphore,
     ) -> anyhow::Result<(Derived, Vec<String>)> {
+        self.at_work(repo, commits, turns, Task::Derive).await
+    }
+
+    /// How a session's edits go with its peers'.
+    pub(crate) async fn compare(
+        &self,
+        repo: &str,
+        commits: &[ObjectId; 2],
+        turns: &tokio::sync::Semaphore,
+        edits: Vec<Edit>,
+        peers: Vec<Peer>,
+    ) -> anyhow::Result<Vec<Overlap>> {
+        let task = |at| Task::Compare(at, edits, peers);
+        self.at_work(repo, commits, turns, task).await
+    }
+
+    async fn at_work<T: serde::de::DeserializeOwned>(
+        &self,
+        repo: &str,
+        commits: &[ObjectId; 2],
+        turns: &tokio::sync::Semaphore,
+        task: impl FnOnce(Commits) -> Task,
+    ) -> anyhow::Result<T> {
         let folder = self.roster.staffing.places.find(repo, commits).await;
-        let task = Task::Derive {
+        let task = task(Commits {
             repo: repo.to_owned(),
             repository: folder.map_err(|unreached| anyhow!(unreached.why))?.into(),
             base: commits[0].to_string(),
             head: commits[1].to_string(),
-        };
+        });
         let _turn = turns.acquire().await?;
-        let derived: Result<_, String> = self.roster.run(&task, None).await?;
-        derived.map_err(anyhow::Error::msg)
+        let found: Result<_, String> = self.roster.run(&task, None).await?;
+        found.map_err(anyhow::Error::msg)
     }
 
     async fn solvency(&self, account: &Account) -> Result<Result<(), BudgetError>, Setback> {

@@ -20,7 +20,7 @@ use umpire_model::{
     Account, Budget, BudgetConfig, BudgetError, Cache, Meter, Model, ModelError, Prompt, Response,
 };
 
-use super::protocol::{Briefing, Case, Folder, Judged, Said, Task};
+use super::protocol::{Briefing, Case, Commits, Folder, Judged, Said, Task};
 use crate::Work;
 
 /// The worker, at the other end of standard input and output.
@@ -88,26 +88,24 @@ pub async fn do_tasks<C: DeserializeOwned>(
                 };
                 report(record.await)?;
             }
-            Task::Derive {
-                repo,
-                repository,
-                base,
-                head,
-            } => {
-                let derive = || {
-                    let work = Work {
-                        repo: &repo,
-                        repository: &Repository::open(Path::new(&repository))?,
-                        bases: &[base.parse()?],
-                        head: &head.parse()?,
-                        worktree: None,
-                    };
-                    work.derive(&settings)
-                };
-                report(derive())?;
+            Task::Derive(commits) => report(at_work(&commits, |it| it.derive(&settings)))?,
+            Task::Compare(commits, edits, peers) => {
+                report(at_work(&commits, |it| {
+                    it.compare(&settings, &edits, &peers)
+                }))?;
             }
         }
     }
+}
+
+fn at_work<T>(at: &Commits, read: impl FnOnce(Work<'_>) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    read(Work {
+        repo: &at.repo,
+        repository: &Repository::open(Path::new(&at.repository))?,
+        bases: &[at.base.parse()?],
+        head: &at.head.parse()?,
+        worktree: None,
+    })
 }
 
 async fn judge(case: Case, settings: &Arc<Settings>, asker: Option<Asker>) -> Judged {

@@ -4,6 +4,7 @@
 use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
+use umpire_contracts::radar::{Edit, Peer};
 use umpire_contracts::{ConflictEvent, Outcome};
 use umpire_model::{BudgetError, Prompt};
 
@@ -34,12 +35,18 @@ pub(super) enum Task {
         cases: OsString,
     },
     /// Ends in a radar session's lists and warnings, or why there are none.
-    Derive {
-        repo: String,
-        repository: OsString,
-        base: String,
-        head: String,
-    },
+    Derive(Commits),
+    /// Ends in how its edits go with its peers', or why that is not known.
+    Compare(Commits, Vec<Edit>, Vec<Peer>),
+}
+
+/// A radar session's work.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Commits {
+    pub(super) repo: String,
+    pub(super) repository: OsString,
+    pub(super) base: String,
+    pub(super) head: String,
 }
 
 #[derive(Serialize, Deserialize)]

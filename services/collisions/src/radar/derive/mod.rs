@@ -2,23 +2,28 @@
 
 mod homes;
 mod moves;
+mod patches;
 mod reader;
 mod stands_on;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use umpire_contracts::radar::{Change, Derived};
+use bstr::ByteSlice;
+use umpire_contracts::radar::{Change, Dependency, Derived, Moved, Usage};
 use umpire_gate::Gate;
 use umpire_syntax::{Language, Limits};
 
+use super::edits;
 use super::screen::{self, LONGEST_PATH, LONGEST_SYMBOL};
 use crate::names::folder;
 use reader::Reader;
 pub use reader::{Diff, Text, When};
 
 const MOST_CHANGED: usize = 1000;
-/// Roughly, as JSON. It leaves room in a message of NATS's usual 1 MiB.
-const MOST_BYTES: usize = 800_000;
+/// Of symbols and of edits, roughly, as JSON. They leave room in a message of NATS's usual 1 MiB.
+const MOST_BYTES: usize = 550_000;
+const MOST_EDITED_BYTES: usize = 300_000;
+const MOST_LANDED: usize = 50;
 
 /// Both lists, and a warning for each thing that was left out. A gated file is never read.
 pub fn derive<D: Diff>(
@@ -51,10 +56,67 @@ pub fn derive<D: Diff>(
         moved: moves::of(&edits),
         depends_on: stands_on::of(&edits, &homes),
         blast_radius: diff.paths().iter().filter(is_near).count(),
+        edits: patches::of(&reader, &mut warnings)?,
+        ground: None,
     };
     screen::tidy(&mut derived, gate);
     warnings.extend(fit(&mut derived));
+    warnings.extend(fit_edits(&mut derived));
     Ok((derived, warnings))
+}
+
+/// What the base branch removed or reshaped, of what a session depends on. `base` is that branch's
+/// diff since the session left it.
+pub fn landed<D: Diff>(
+    base: &D,
+    depends_on: &[Dependency],
+    gate: &Gate,
+    limits: Limits,
+) -> Result<Vec<Moved>, D::Error> {
+    let reader = Reader {
+        diff: base,
+        gate,
+        limits,
+    };
+    let needed: HashMap<_, _> =
+        (depends_on.iter().map(|it| ((&it.path, &it.symbol), it))).collect();
+    let homes: HashSet<_> = depends_on.iter().map(|it| &it.path).collect();
+    let changed: HashSet<_> = base.changed().iter().collect();
+    let (homes, others): (Vec<_>, Vec<_>) = (base.changed().iter())
+        .filter(|path| is_code(path))
+        .partition(|path| homes.contains(path));
+    let mut edits = Vec::new();
+    for path in homes.into_iter().take(MOST_CHANGED) {
+        edits.extend(reader.edited(path)?.ok().flatten());
+    }
+    let gravest = |edits: &[_]| {
+        let mut moved = moves::of(edits);
+        moved.retain(|it| {
+            it.change != Change::Modified && needed.contains_key(&(&it.path, &it.symbol))
+        });
+        moved.truncate(MOST_LANDED);
+        moved
+    };
+    // What looks removed may have gone to another file.
+    let gone = gravest(&edits).into_iter();
+    let gone = gone.filter(|it| it.change == Change::Removed);
+    let names = gone.filter_map(|it| Some(it.symbol.rsplit('.').next()?.to_owned()));
+    let names: HashSet<_> = names.collect();
+    for path in (others.into_iter().take(MOST_CHANGED)).filter(|_| !names.is_empty()) {
+        if let Ok(Some(text)) = reader.text(When::After, path)?
+            && names.iter().any(|name| text.contains_str(name))
+        {
+            edits.extend(reader.edited(path)?.ok().flatten());
+        }
+    }
+    let mut moved = gravest(&edits);
+    // The base branch mended how the files that it changed reach what it moved.
+    moved.retain(|it| {
+        let is_mended = |usage: &Usage| usage.known && changed.contains(&usage.path);
+        it.to.is_none() || !needed[&(&it.path, &it.symbol)].uses.iter().all(is_mended)
+    });
+    screen::tidy_moves(&mut moved, gate);
+    Ok(moved)
 }
 
 fn is_code(path: &str) -> bool {
@@ -80,13 +142,48 @@ fn fit(derived: &mut Derived) -> Option<String> {
     moved.sort_by_key(|it| it.change == Change::Modified);
     moved.retain(|it| {
         let signatures = it.before.iter().chain(&it.after).map(String::len);
-        admit(&mut room, &it.path, &it.symbol, signatures.sum())
+        let signatures: usize = signatures.sum();
+        let fit = it.fit.as_ref().map_or(0, |_| FRAME + signatures * 2);
+        let to = it.to.as_ref().map_or(0, String::len);
+        admit(&mut room, &it.path, &it.symbol, signatures + fit + to)
     });
     room += MOST_BYTES / 2;
     depends_on.sort_by_key(|it| it.uncertain);
-    depends_on.retain(|it| admit(&mut room, &it.path, &it.symbol, 0));
+    depends_on.retain(|it| {
+        let uses = it.uses.iter().map(|usage| {
+            let named = usage.call.iter().flat_map(|call| &call.named);
+            60 + usage.path.len() + named.map(|name| name.len() + 3).sum::<usize>()
+        });
+        admit(&mut room, &it.path, &it.symbol, uses.sum())
+    });
     let dropped = count - moved.len() - depends_on.len();
     (dropped > 0).then(|| format!("symbols left out to fit one report: {dropped}"))
+}
+
+/// Two sessions seldom add the same file, so a new file's text is given up first. A session that
+/// has the commit can still read it.
+fn fit_edits(derived: &mut Derived) -> Option<String> {
+    let (count, mut room) = (derived.edits.len(), MOST_EDITED_BYTES);
+    let mut patches = Vec::new();
+    derived.edits.retain_mut(|edit| {
+        let (whole, patch) = (edits::size(edit), edit.patch.take());
+        let bare = edits::size(edit);
+        let fits = bare <= room;
+        if fits {
+            room -= bare;
+            patches.push((edit.before.is_none(), whole - bare, patch));
+        }
+        fits
+    });
+    let mut both: Vec<_> = derived.edits.iter_mut().zip(patches).collect();
+    both.sort_by_key(|(_, (is_new, size, _))| (*is_new, *size));
+    for (edit, (_, size, patch)) in both {
+        if size <= room {
+            (edit.patch, room) = (patch, room - size);
+        }
+    }
+    let dropped = count - derived.edits.len();
+    (dropped > 0).then(|| format!("files left out to fit one report: {dropped}"))
 }
 
 #[cfg(test)]

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 
 use bstr::ByteSlice;
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use sha2::{Digest, Sha256};
-use umpire_contracts::radar::{Change, Fingerprint, Moved};
+use umpire_contracts::radar::{Change, Fingerprint, Fit, Moved};
 use umpire_syntax::symbols::{Definition, Kind, Need, Parameter};
 use umpire_syntax::{Language, Sharing, Trait};
 
 use super::reader::Edited;
-use crate::names::{File, family, is_comment};
+use crate::names::{File, accepted, are_unrelated, family, is_comment};
 
 /// All that one file defines under one qualified name, such as a function's overloads.
 pub(super) struct Symbol<'a> {
@@ -74,6 +74,10 @@ pub(super) fn of(edits: &[Edited]) -> Vec<Moved> {
                 after: reshaped.map(Symbol::signature),
                 compatible: reshaped.is_some_and(|new| old.is_served_by(new)),
                 fingerprint,
+                to: (arrived.get(name).into_iter().flatten())
+                    .find(|new| change == Change::Removed && old.is_alike(new))
+                    .map(|new| new.file.path.clone()),
+                fit: reshaped.map(|new| old.fit(new)),
             });
         }
     }
@@ -101,20 +105,52 @@ impl Symbol<'_> {
         }
     }
 
-    /// A type's includes the members that its implementations must have.
+    /// A type's includes the members that its implementations or literals must have.
     fn signature(&self) -> String {
-        let one = |definition: &&Definition| {
-            let members = self.members(definition);
-            let demanded = members.filter(|it| it.is_declaration && it.kind == Kind::Function);
-            match demanded.map(|it| &it.name).sorted().dedup().join(", ") {
-                // In C++ these are only the methods that are defined in another file.
-                names if names.is_empty() || self.file.language().sharing() == Sharing::Linker => {
-                    definition.signature.clone()
-                }
-                names => format!("{} {{ {names} }}", definition.signature),
-            }
+        let one = |definition: &&Definition| match self.demanded(definition).join(", ") {
+            names if names.is_empty() => definition.signature.clone(),
+            names => format!("{} {{ {names} }}", definition.signature),
         };
         self.definitions.iter().map(one).sorted().dedup().join("; ")
+    }
+
+    fn demanded<'a>(&'a self, of: &'a Definition) -> impl Iterator<Item = &'a String> {
+        let language = self.file.language();
+        let demanded = self.members(of).filter(|it| match it.kind {
+            // In C++ these are only the methods that are defined in another file.
+            Kind::Function => {
+                it.is_declaration
+                    && language.sharing() != Sharing::Linker
+                    && !it.signature.contains("?(")
+            }
+            Kind::Field => language.has(Trait::CompleteLiterals),
+            _ => false,
+        });
+        demanded.map(|it| &it.name).sorted().dedup()
+    }
+
+    fn fit(&self, new: &Symbol<'_>) -> Fit {
+        let language = self.file.language();
+        let pairs = || iproduct!(&self.definitions, &new.definitions);
+        let is_callable = pairs().all(|(a, b)| a.parameters.is_some() && b.parameters.is_some());
+        let calls = pairs().filter(|(old, new)| is_called_alike(old, new));
+        let calls = calls.filter_map(|(old, new)| accepted(old, new, language));
+        let before = self.definitions.iter().flat_map(|it| self.demanded(it));
+        let before = before.collect_vec();
+        let now = new.definitions.iter().flat_map(|it| new.demanded(it));
+        Fit {
+            mentions: pairs().any(|(old, new)| is_named_alike(old, new, language)),
+            calls: is_callable.then(|| calls.collect()),
+            demands: now.filter(|it| !before.contains(it)).cloned().collect(),
+        }
+    }
+
+    /// Whether `new`, of the same name in another file, is this definition and no namesake.
+    fn is_alike(&self, new: &Symbol<'_>) -> bool {
+        let (one, other) = (self.definitions[0], new.definitions[0]);
+        family(self.file.language()) == family(new.file.language())
+            && one.kind == other.kind
+            && one.parameters == other.parameters
     }
 
     fn members<'a>(&'a self, of: &'a Definition) -> impl Iterator<Item = &'a Definition> {
@@ -191,22 +227,42 @@ fn serves(old: &Definition, new: &Definition, language: Language) -> bool {
         && (after[before.len()..].iter()).all(|it| it.need != Need::Required)
 }
 
+/// Whether a use that only names the definition, or reads it, still holds.
+fn is_named_alike(old: &Definition, new: &Definition, language: Language) -> bool {
+    let written = |it: &Definition| {
+        let rest = it.signature.split_once(&it.name).unwrap_or_default().1;
+        let rest = rest.split(['=', '`']).next().unwrap_or_default();
+        rest.replace([' ', ',', ':', ';'], "")
+    };
+    let (before, after) = (written(old), written(new));
+    match old.kind {
+        _ if serves(old, new, language) => true,
+        Kind::Function | Kind::Type => !loses_reach(old, new),
+        _ if before.is_empty() || after.is_empty() => !loses_reach(old, new),
+        _ if language.has(Trait::ExactTypes) => before == after && !loses_reach(old, new),
+        _ => !are_unrelated(&before, &after) && !loses_reach(old, new),
+    }
+}
+
+fn says(definition: &Definition, wanted: &str) -> bool {
+    let words = (definition.signature).split(|c: char| !c.is_alphanumeric() && c != '_');
+    (words.take_while(|word| *word != definition.name)).any(|word| word == wanted)
+}
+
+/// Whether fewer files may name it.
+fn loses_reach(old: &Definition, new: &Definition) -> bool {
+    let lost = |word| says(old, word) && !says(new, word);
+    ["pub", "public", "export"].into_iter().any(lost)
+        || !says(old, "private") && says(new, "private")
+}
+
 /// Whether the words before a function's name ask nothing new of its callers.
 fn is_called_alike(old: &Definition, new: &Definition) -> bool {
-    let says = |it: &Definition, wanted: &str| {
-        let words = it
-            .signature
-            .split(|c: char| !c.is_alphanumeric() && c != '_');
-        (words.take_while(|word| *word != it.name)).any(|word| word == wanted)
-    };
-    let lost = |word: &str| says(old, word) && !says(new, word);
-    let gained = |word: &str| !says(old, word) && says(new, word);
-    !["async", "static", "get", "set", "pub", "public", "export"]
-        .into_iter()
-        .any(lost)
-        && !["async", "static", "get", "set", "unsafe", "private"]
-            .into_iter()
-            .any(gained)
+    let differs = |word| says(old, word) != says(new, word);
+    let is_unsafe_now = !says(old, "unsafe") && says(new, "unsafe");
+    !(["async", "static", "get", "set"].into_iter().any(differs)
+        || is_unsafe_now
+        || loses_reach(old, new))
 }
 
 /// Formatters add and drop spaces, trailing commas and semicolons.

@@ -1,10 +1,10 @@
 //! Reading a session's files, behind the gate.
 
-use bstr::ByteSlice;
 use umpire_gate::{Gate, Pass, marked_never_surface};
 use umpire_syntax::Limits;
 
 use crate::names::File;
+use crate::radar::edits::plain;
 
 /// A file's content, nothing if there is no such file, or why it is not read.
 pub type Text = Result<Option<Vec<u8>>, String>;
@@ -75,8 +75,7 @@ impl<D: Diff> Reader<'_, D> {
             if let Some(mark) = marked_never_surface(&text) {
                 return Err(format!("it has {mark}"));
             }
-            let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
-            Ok(Some(text.replace("\r\n", "\n")))
+            Ok(Some(plain(&text)))
         }))
     }
 

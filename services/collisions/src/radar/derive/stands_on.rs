@@ -2,14 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
+use bstr::ByteSlice;
 use imara_diff::{Algorithm, Diff, InternedInput};
 use itertools::Itertools;
-use umpire_contracts::radar::{Dependency, Relation};
-use umpire_syntax::symbols::{self, Kind};
+use umpire_contracts::radar::{Call, Dependency, Relation, Usage};
+use umpire_syntax::symbols::{self, Definition, Kind};
 
 use super::moves::symbols;
 use super::reader::Edited;
-use crate::names::{Defined, File, Link, Use, callables};
+use crate::names::{Defined, File, Link, Use, callables, must_implement};
+
+const MOST_USES: usize = 8;
 
 /// The uses on added lines. An older use is there for the other session to see and mend.
 pub(super) fn new_uses(edit: &Edited) -> Vec<Use<'_>> {
@@ -44,32 +47,74 @@ pub(super) fn of(edits: &[Edited], unchanged: &[File]) -> Vec<Dependency> {
     }
 
     let mut found = Vec::new();
-    for used in edits.iter().flat_map(new_uses) {
-        let namesakes = by_name.get(used.original_name()).into_iter().flatten();
-        let links = namesakes.map(|&home| (used.link(home), home));
-        let best = (links.filter(|(link, _)| *link > Link::None)).max_set_by_key(|(link, _)| *link);
-        for (link, home) in best {
-            let (path, relation) = (&home.file.path, relation(used));
-            let names = needed(used, home).into_iter();
-            found.extend(names.map(|name| (path, name, link == Link::Likely, relation)));
+    for edit in edits {
+        let before = edit.before.as_ref().map(File::text).unwrap_or_default();
+        let words = before.fields_with(|it| !it.is_alphanumeric() && it != '_');
+        let words: HashSet<_> = words.collect();
+        for used in new_uses(edit) {
+            let namesakes = by_name.get(used.original_name()).into_iter().flatten();
+            let links = namesakes.map(|&home| (used.link(home), home));
+            let links = links.filter(|(link, _)| *link > Link::None);
+            for (link, home) in links.max_set_by_key(|(link, _)| *link) {
+                let stance = (link == Link::Likely, relation(used));
+                for definition in needed(used, home) {
+                    let usage = Usage {
+                        path: used.file.path.clone(),
+                        known: words.contains(used.reference.name.as_bytes()),
+                        call: call(used, definition),
+                    };
+                    let place = (&home.file.path, definition.qualified_name());
+                    found.push((place, stance, usage));
+                }
+            }
         }
     }
     found.sort();
-    found.dedup_by(|a, b| (a.0, &a.1) == (b.0, &b.1));
-    let dependency = |(path, symbol, uncertain, relation): (&String, String, _, _)| {
+    let dependencies = found.chunk_by(|a, b| a.0 == b.0).filter_map(|group| {
+        let ((path, symbol), (uncertain, relation), _) = &group[0];
+        let sure = group.iter().filter(|it| it.1.0 == *uncertain);
+        // Each different call first, and then the same calls in other files.
+        let mut uses = sure.map(|it| &it.2).unique().collect_vec();
+        let mut calls = HashSet::new();
+        uses.sort_by_cached_key(|it| !calls.insert(&it.call));
         Some(Dependency {
-            fingerprint: Some(known.get(path)?.get(&symbol)?.fingerprint()),
-            path: path.clone(),
-            symbol,
-            relation,
-            uncertain,
+            fingerprint: Some(known.get(path)?.get(symbol)?.fingerprint()),
+            path: (*path).clone(),
+            symbol: symbol.clone(),
+            relation: *relation,
+            uncertain: *uncertain,
+            uses: uses.into_iter().take(MOST_USES).cloned().collect(),
         })
-    };
-    found.into_iter().filter_map(dependency).collect()
+    });
+    dependencies.collect()
+}
+
+/// What the use hands to `definition`: arguments, a literal's fields or an implementation's members.
+fn call(used: Use<'_>, definition: &Definition) -> Option<Call> {
+    let (reference, symbols) = (used.reference, &used.file.symbols);
+    if reference.relation == symbols::Relation::Uses {
+        let arguments = reference.arguments.as_ref()?;
+        let is_field = definition.kind == Kind::Field && definition.name != reference.name;
+        return (!is_field).then(|| Call {
+            positional: arguments.positional,
+            named: arguments.named.clone(),
+            open: arguments.is_open,
+            members: arguments.is_literal,
+        });
+    }
+    let heir = &symbols.definitions[reference.within?];
+    let members = symbols.definitions.iter();
+    let members = members.filter(|it| it.is_member && heir.range.contains(&it.range.start));
+    (definition.kind == Kind::Type).then(|| Call {
+        positional: 0,
+        named: members.map(|it| it.name.clone()).collect(),
+        open: !must_implement(used),
+        members: true,
+    })
 }
 
 /// The definition, and the members of it that the use needs without naming them.
-fn needed(used: Use<'_>, home: Defined<'_>) -> Vec<String> {
+fn needed<'a>(used: Use<'_>, home: Defined<'a>) -> Vec<&'a Definition> {
     let reference = used.reference;
     let mut needed = vec![home.definition];
     if reference.relation != symbols::Relation::Uses {
@@ -85,7 +130,7 @@ fn needed(used: Use<'_>, home: Defined<'_>) -> Vec<String> {
             fields.filter(|it| it.kind == Kind::Field && arguments.named.contains(&it.name)),
         );
     }
-    needed.iter().map(|it| it.qualified_name()).collect()
+    needed
 }
 
 fn relation(used: Use<'_>) -> Relation {

@@ -52,11 +52,14 @@ enum Command {
     Pause { session: String },
     /// Lift a pause
     Resume { session: String },
-    /// End a session, which closes its collisions as stale
+    /// End a session
     End {
         /// [default: the branch here]
         #[arg(env = "UMPIRE_SESSION")]
         session: Option<String>,
+        /// Its work was merged, so keep open the collisions that it caused
+        #[arg(long)]
+        landed: bool,
     },
 }
 
@@ -97,7 +100,7 @@ impl Args {
             Command::Accept(it) => self.decide(&bus, it, Action::Accept).await?,
             Command::Pause { session } => self.hold(&bus, repo(), session, Action::Pause).await?,
             Command::Resume { session } => self.hold(&bus, repo(), session, Action::Resume).await?,
-            Command::End { session } => {
+            Command::End { session, landed } => {
                 let session = match session {
                     Some(session) => session.clone(),
                     None => here().context("name the session to end")?.session_name(),
@@ -106,6 +109,7 @@ impl Args {
                     v: VERSION,
                     repo: repo(),
                     session,
+                    landed: *landed,
                 };
                 let reply: ReportReply = bus.ask("radar.end", &end).await?;
                 text::print(self.format, &reply, vec![text::session(&reply.session)])?;

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
+use itertools::Itertools;
+use umpire_collisions::radar::notices;
 use umpire_contracts::VERSION;
 use umpire_contracts::radar::{Collision, Dependency, Relation, Report, ReportReply, Status};
 use umpire_jetstream::Bus;
-use umpire_worker::Work;
+use umpire_worker::{MOST_COMPARISONS, Work};
 
 use super::checkout::Checkout;
 use super::text;
@@ -16,7 +18,7 @@ use crate::config::Config;
 use crate::output::{self, Format};
 use crate::wiring;
 
-/// In the worktree's git folder: the notices of the last report with `--new`.
+/// In the worktree's git folder: what was told of each collision in the last report with `--new`.
 const TOLD: &str = "umpire-radar-told";
 
 #[derive(clap::Args)]
@@ -71,28 +73,37 @@ impl Args {
             head: &head,
             worktree: Some(&checkout.worktree),
         };
-        let (derived, left_out) = work.derive(&wiring::settings(config)?)?;
-        let report = Report {
+        let settings = wiring::settings(config)?;
+        let (derived, left_out) = work.derive(&settings)?;
+        let mut report = Report {
             v: VERSION,
             session: (self.session.clone()).unwrap_or_else(|| checkout.session_name()),
             label: self.label.clone(),
             depends_on: Some(self.depends_on.clone()).filter(|it| !it.is_empty()),
             derived: Some(derived),
-            repo,
+            repo: repo.clone(),
             ..Report::default()
         };
         let mut reply: ReportReply = bus.ask("radar.report", &report).await?;
+        let edits = report.derived.take().unwrap_or_default().edits;
+        for _ in 0..MOST_COMPARISONS {
+            if reply.peers.is_empty() {
+                break;
+            }
+            report.overlaps = work.compare(&settings, &edits, &reply.peers)?;
+            reply = bus.ask("radar.report", &report).await?;
+        }
+        reply.peers.clear();
         reply.warnings.extend(left_out);
 
-        let (told_file, all) = (
-            checkout.worktree.git_folder.join(TOLD),
-            reply.notices.join("\n"),
-        );
+        let told_file = checkout.worktree.git_folder.join(TOLD);
+        let gist = |it: &Collision| gist(it, &report.session);
+        let all = reply.collisions.iter().map(gist).join("\n");
         if self.new {
             let told = fs::read_to_string(&told_file).unwrap_or_default();
-            let pauses = usize::from(reply.session.paused);
-            let is_old = |notice: &mut String| told.lines().any(|line| line == notice);
-            reply.notices.extract_if(pauses.., is_old).for_each(drop);
+            let is_new = |it: &&Collision| !told.lines().contains(&&*gist(it));
+            let news = reply.collisions.iter().filter(is_new).cloned();
+            reply.notices = notices(&reply.session, &news.collect_vec());
         }
         let mut text = reply.notices.clone();
         if reply.omitted > 0 && !text.is_empty() {
@@ -113,6 +124,15 @@ impl Args {
     }
 }
 
+/// What must change for a collision to be told again. A conflict's first line moves as people type.
+fn gist(it: &Collision, session: &str) -> String {
+    match (it.affected_session == session, it.conflict) {
+        (true, true) => format!("{} {} {}", it.id, it.status.as_str(), it.landed),
+        (true, false) => it.affected_notice.clone(),
+        (false, _) => it.source_notice.clone(),
+    }
+}
+
 fn dependency(text: &str) -> Result<Dependency, &'static str> {
     let (place, relation) = text.rsplit_once('=').unwrap_or((text, "uses"));
     let relation = serde_json::from_value::<Relation>(relation.to_lowercase().into())
@@ -125,5 +145,6 @@ fn dependency(text: &str) -> Result<Dependency, &'static str> {
         relation,
         uncertain: false,
         fingerprint: None,
+        uses: Vec::new(),
     })
 }

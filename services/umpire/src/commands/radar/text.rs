@@ -43,9 +43,11 @@ pub(super) fn session(it: &Session) -> String {
 pub(super) fn collision(it: &Collision) -> String {
     let (severity, status) = (it.severity.as_str(), it.status.as_str());
     let (source, affected) = (&it.source_session, &it.affected_session);
+    let what = if it.conflict { "conflict" } else { &it.symbol };
+    let landed = if it.landed { "  landed" } else { "" };
     format!(
-        "{}  {severity:6}  {status:9}  {source} -> {affected}  {} in {}",
-        it.id, it.symbol, it.path
+        "{}  {severity:6}  {status:9}  {source} -> {affected}  {what} in {}{landed}",
+        it.id, it.path
     )
 }
 

@@ -1,8 +1,19 @@
 //! The radar's requests, replies and collision records.
 
+mod edits;
+mod lists;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+pub use edits::{Conflict, Edit, Overlap, Peer, Splice, Verdict};
+pub use lists::{
+    Accepts, Call, Change, Dependency, Derived, Fingerprint, Fit, Ground, Moved, Relation, Usage,
+};
+
+/// The `source_session` of a collision with something that is on the base branch already.
+pub const BASE: &str = "(base)";
 
 /// A work session's report and heartbeat, on `radar.report`. A list that is left out keeps what
 /// was last reported, and one that is given replaces it.
@@ -28,78 +39,9 @@ pub struct Report {
     /// What the sender derived from a diff that no worker can see, such as uncommitted work.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub derived: Option<Derived>,
-}
-
-/// What a diff shows.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Derived {
-    pub moved: Vec<Moved>,
-    pub depends_on: Vec<Dependency>,
-    /// How many files share a folder with the changed files.
-    pub blast_radius: usize,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Moved {
-    /// With its containers, as in `ClaimsService.GetDocument`.
-    pub symbol: String,
-    /// The file that defined it before the change.
-    pub path: String,
-    pub change: Change,
-    /// Its signature before the change.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub before: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub after: Option<String>,
-    /// The new shape still takes every call that the old one took.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub compatible: bool,
-    /// Of the definition after the change.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub fingerprint: Option<Fingerprint>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Dependency {
-    pub symbol: String,
-    /// The file that defines it.
-    pub path: String,
-    pub relation: Relation,
-    /// Inferred from a use whose owner's type is not written.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub uncertain: bool,
-    /// Of the definition as the session has it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub fingerprint: Option<Fingerprint>,
-}
-
-/// Tells whether a session already has another's version of a definition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Fingerprint {
-    pub shape: u32,
-    pub body: u32,
-}
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum Change {
-    Removed,
-    Signature,
-    Modified,
-}
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum Relation {
-    Implements,
-    Extends,
-    Tests,
-    Uses,
+    /// The answers to the last reply's `peers`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overlaps: Vec<Overlap>,
 }
 
 /// How certain it is that the affected work is invalid.
@@ -187,6 +129,28 @@ pub struct Collision {
     pub raised_at: Timestamp,
     #[schemars(with = "String")]
     pub updated_at: Timestamp,
+    /// Both edit the file at `path`, and no rule can merge them. Then `symbol` is the path too, and
+    /// each of the two sessions has a record in which it is the affected one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub conflict: bool,
+    /// The change is on the base branch, and the affected session does not have it yet.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub landed: bool,
+    #[serde(default, skip_serializing_if = "Footing::is_unknown")]
+    pub footing: Footing,
+}
+
+/// Where the two sessions stood when a collision was last seen. It tells a change that landed from
+/// one that was taken back.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Footing {
+    pub source_fork: Option<String>,
+    pub affected_fork: Option<String>,
+    /// Of the definition that the affected session has.
+    pub shape: Option<u32>,
+    /// The affected session saw the change on its own base branch.
+    pub on_base: bool,
 }
 
 /// The reply to a report, and to the end of a session.
@@ -202,6 +166,10 @@ pub struct ReportReply {
     pub notices: Vec<String>,
     /// What was left out of the report, and why.
     pub warnings: Vec<String>,
+    /// Other sessions' edits of the files in the report's `derived.edits`, which have yet to be
+    /// compared with them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub peers: Vec<Peer>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -227,6 +195,9 @@ pub struct End {
     pub v: u32,
     pub repo: String,
     pub session: String,
+    /// Its work was merged, so the collisions that it caused stay open.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub landed: bool,
 }
 
 /// What a person does, on `radar.act`.
@@ -313,6 +284,12 @@ pub struct Attention {
 pub enum Disposition {
     Intervene,
     Review,
+}
+
+impl Footing {
+    fn is_unknown(&self) -> bool {
+        *self == Footing::default()
+    }
 }
 
 impl Status {
