@@ -16,5 +16,6 @@ mod replay;
 mod resolve;
 mod schemas;
 mod service;
+mod shapes;
 mod terminal;
 mod verify;

@@ -157,6 +157,8 @@ fn event(id: &str) -> ConflictEvent {
         id: id.to_owned(),
         repo: "shop".to_owned(),
         mr: id.to_owned(),
+        url: None,
+        shape: Default::default(),
         status: "conflicted".to_owned(),
         convoy: Some("checkout".to_owned()),
         target: Parent::default(),

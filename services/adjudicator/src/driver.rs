@@ -56,17 +56,20 @@ impl Adjudicator {
         Stop::new(cause, detail).into()
     }
 
-    /// The verdict on an event, and on the resolution in it if there is one. Whatever goes wrong is
-    /// an escalation that names the cause.
-    pub async fn judge(&self, event: &ConflictEvent, request: Request) -> Outcome {
+    /// The verdict with a candidate of one commit, whatever shape the event asks for.
+    pub(crate) async fn squashed(&self, event: &ConflictEvent, request: Request) -> Outcome {
         match self.examine(event, request).await {
             Ok(case) => self.finish(event, case, None).await.0,
             Err(outcome) => *outcome,
         }
     }
 
-    /// As [`Adjudicator::judge`], but nothing if it would take the model.
-    pub async fn without_model(&self, event: &ConflictEvent, request: Request) -> Option<Outcome> {
+    /// The same, but nothing if it would take the model.
+    pub(crate) async fn squashed_by_rules(
+        &self,
+        event: &ConflictEvent,
+        request: Request,
+    ) -> Option<Outcome> {
         match self.examine(event, request).await {
             Ok(case) if self.asker.is_some() && case.needs_model() => None,
             Ok(case) => Some(self.finish(event, case, None).await.0),
@@ -254,7 +257,7 @@ fn verdict(candidate: Result<Candidate, Stop>) -> Verdict {
     }
 }
 
-fn outcome(event: &ConflictEvent, verdict: Verdict) -> Outcome {
+pub(crate) fn outcome(event: &ConflictEvent, verdict: Verdict) -> Outcome {
     let shown = |intent: &String| match umpire_gate::sensitive(intent.as_bytes()) {
         Some(what) => format!("(withheld, as it holds {what})"),
         None => intent.clone(),

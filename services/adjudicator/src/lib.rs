@@ -56,6 +56,7 @@ mod reports;
 mod request;
 mod review;
 mod settings;
+mod shapes;
 mod steps;
 mod stop;
 pub mod trees;

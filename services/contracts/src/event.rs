@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::resolution::Resolution;
 
 use crate::VERSION;
+use crate::shape::Shape;
 
 /// A merge request that the queue could not merge, on `umpire.conflicted.<repo>`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -17,8 +18,14 @@ pub struct ConflictEvent {
     pub repo: String,
     /// The queue's own name for the merge request, the same on every try.
     pub mr: String,
+    /// The merge request's page, for people to follow.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
     /// Anything but `conflicted` is skipped.
     pub status: String,
+    /// The history that a candidate is to have.
+    #[serde(default, skip_serializing_if = "Shape::is_squash")]
+    pub shape: Shape,
     /// The group of agents whose token budget pays for this event.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub convoy: Option<String>,
@@ -89,6 +96,8 @@ impl ConflictEvent {
             id: id.to_owned(),
             repo: repo.to_owned(),
             mr: id.to_owned(),
+            url: None,
+            shape: Shape::Squash,
             status: "conflicted".to_owned(),
             convoy: None,
             target: Parent::default(),

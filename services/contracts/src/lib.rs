@@ -9,12 +9,14 @@ pub mod resolution;
 pub mod schemas;
 mod segment;
 pub mod service;
+mod shape;
 mod sides;
 
 pub use event::*;
 pub use outcome::*;
 pub use resolution::*;
 pub use segment::Segment;
+pub use shape::Shape;
 pub use sides::{Side, Sides};
 
 /// The `v` of every message.

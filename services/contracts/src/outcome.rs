@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::resolution::Finding;
 pub use crate::resolution::ResolvedFile;
-use crate::{ConflictEvent, Parent, Sides, VERSION};
+use crate::{ConflictEvent, Parent, Shape, Sides, VERSION};
 
 /// The verdict on one conflict event.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -17,6 +17,12 @@ pub struct Outcome {
     pub id: String,
     pub repo: String,
     pub mr: String,
+    /// The merge request's page, if the event gave a plain `http` or `https` address.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    /// The shape that the event asked for.
+    #[serde(default, skip_serializing_if = "Shape::is_squash")]
+    pub shape: Shape,
     #[serde(flatten)]
     pub verdict: Verdict,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -63,7 +69,7 @@ pub struct Candidate {
     pub tree: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
-    /// The commit's only parent: the event's target commit.
+    /// The event's target commit, which the candidate is on top of. It is a squash's only parent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parent: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -237,6 +243,8 @@ impl Outcome {
             id: event.id.clone(),
             repo: event.repo.clone(),
             mr: event.mr.clone(),
+            url: event.url.clone().filter(|url| is_page(url)),
+            shape: event.shape,
             verdict,
             convoy: event.convoy.clone(),
             target: parent(&event.target),
@@ -262,5 +270,36 @@ impl AddAssign for Tokens {
     fn add_assign(&mut self, other: Tokens) {
         self.input = self.input.saturating_add(other.input);
         self.output = self.output.saturating_add(other.output);
+    }
+}
+
+/// Whether it is safe as a link: it runs nothing, and holds no password.
+fn is_page(url: &str) -> bool {
+    const LONGEST: usize = 2048;
+    let rest = (url.strip_prefix("https://")).or_else(|| url.strip_prefix("http://"));
+    let host = rest.and_then(|rest| rest.split('/').next());
+    host.is_some_and(|host| !host.is_empty() && !host.contains('@'))
+        && url.len() <= LONGEST
+        && !url.contains(|c: char| c.is_control() || c.is_whitespace())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_plain_web_address_reaches_the_outcome() {
+        let kept = |url: &str| {
+            let event = ConflictEvent {
+                url: Some(url.to_owned()),
+                ..ConflictEvent::bare("shop", "7")
+            };
+            let candidate = Candidate::default();
+            Outcome::of(&event, Verdict::Candidate { candidate }).url == event.url
+        };
+        assert!(kept("https://git.example.com/acme/shop/pulls/7"));
+        assert!(!kept("javascript:alert(1)"));
+        assert!(!kept("https://me:hunter2@git.example.com/7"));
+        assert!(!kept("https://git.example.com/7\n"));
     }
 }

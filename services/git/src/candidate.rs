@@ -7,7 +7,7 @@ use gix_object::{Kind, Tree, WriteTo};
 use crate::objects::header;
 use crate::{Error, Mode, ObjectId, Result, Scratch};
 
-const COMMITTER: &str = "Umpire <umpire@localhost>";
+pub(crate) const COMMITTER: &str = "Umpire <umpire@localhost>";
 
 /// A resolved file.
 #[derive(Clone, Debug)]
@@ -124,7 +124,7 @@ impl From<NewFile> for Edit {
     }
 }
 
-fn commit_date(commit: &[u8]) -> Option<u64> {
+pub(crate) fn commit_date(commit: &[u8]) -> Option<u64> {
     let seconds = header(commit, "committer ")?.rsplit_str(" ").nth(1)?;
     seconds.to_str().ok()?.parse().ok()
 }

@@ -18,13 +18,19 @@ pub const CANDIDATE_REF: &str = "refs/umpire/candidate";
 impl Scratch {
     /// A bundle that any clone with the parent can fetch [`CANDIDATE_REF`] from.
     pub fn bundle(&self, made: &NewCommit) -> Result<Vec<u8>> {
+        self.bundle_beyond(made, None)
+    }
+
+    /// The same for a clone that also has `known`.
+    pub fn bundle_beyond(&self, made: &NewCommit, known: Option<&ObjectId>) -> Result<Vec<u8>> {
         let reference = self.path().join(CANDIDATE_REF);
         reference.parent().map(fs::create_dir_all).transpose()?;
         fs::write(reference, format!("{}\n", made.commit))?;
         let git = self
             .git("bundle")
             .args(["create", "--quiet", "-", CANDIDATE_REF]);
-        git.arg(format!("^{}", made.parent)).run()
+        let known = known.into_iter().chain([&made.parent]);
+        git.args(known.map(|commit| format!("^{commit}"))).run()
     }
 
     /// Adds the commit's objects to the borrowed repository, and touches no ref, index or file.

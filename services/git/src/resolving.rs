@@ -15,7 +15,7 @@ use crate::process::Git;
 use crate::{ObjectId, Result, Stopped, Workplace};
 
 /// Going on runs the user's hooks and the rest of a rebase.
-const CONTINUE_TIMEOUT: Duration = Duration::from_secs(3600);
+pub(crate) const CONTINUE_TIMEOUT: Duration = Duration::from_secs(3600);
 
 impl Stopped {
     /// The file in the work tree. Nothing unless it is a regular one.

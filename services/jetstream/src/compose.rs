@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use async_nats::HeaderMap;
-use umpire_contracts::{ConflictEvent, Outcome, Resolution, StoredObject};
+use umpire_contracts::{ConflictEvent, Outcome, Resolution, Shape, StoredObject};
 
 use crate::lane::Kind;
 use crate::verdicts::event_digest;
@@ -21,11 +21,17 @@ pub(crate) async fn event(
     kept: Option<&StoredObject>,
     resolution: Resolution,
 ) -> Result<ConflictEvent> {
+    if outcome.shape == Shape::Rebase {
+        let why = "`compose`: the hunks are those of one commit of a rebase; use `umpire rebase`";
+        return Err(Error::Invalid(why.to_owned()));
+    }
     let original = match kept {
         Some(kept) => serde_json::from_slice(&bus.object(kept).await?)?,
         // Only the outcome of an event that carried its files has checks that could not run.
         None if outcome.unchecked.is_empty() => ConflictEvent {
             mr: outcome.mr.clone(),
+            url: outcome.url.clone(),
+            shape: outcome.shape,
             convoy: outcome.convoy.clone(),
             target: outcome.target.clone(),
             source: outcome.source.clone(),

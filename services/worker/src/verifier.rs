@@ -7,7 +7,7 @@ use anyhow::{Context, anyhow};
 use async_trait::async_trait;
 use futures::stream::{self, BoxStream, StreamExt};
 use tokio_util::sync::CancellationToken;
-use umpire_contracts::{Candidate, Outcome, Tested, VERSION, Verdict};
+use umpire_contracts::{Candidate, Outcome, Shape, Tested, VERSION, Verdict};
 use umpire_git::{ObjectId, Repository, Temporary, Workplace};
 use umpire_jetstream::{Bus, Delivery, Subscription, Topic};
 
@@ -110,6 +110,8 @@ impl Verifier {
             id,
             repo,
             verdict: Verdict::Candidate { candidate },
+            shape,
+            source,
             ..
         }) = umpire_jetstream::decode(delivery.body())
         else {
@@ -126,6 +128,11 @@ impl Verifier {
         }
         if self.has_result(&repo, &id).await {
             return Ok(None);
+        }
+        let source = source.commit.and_then(|hex| hex.parse().ok());
+        if let Some(source) = source.filter(|_| shape == Shape::Merge) {
+            // The bundle builds on it too. If it stays missing, the checkout says so.
+            let _ = self.places.find(&repo, &[source]).await;
         }
         let mut tested = Tested {
             v: VERSION,

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use umpire_contracts::{Cause, ConflictEvent, Resolution, Side, VERSION};
+use umpire_contracts::{Cause, ConflictEvent, Resolution, Shape, Side, VERSION};
 use umpire_git::ObjectId;
 use umpire_model::{Account, Budget, WhenExhausted};
 
@@ -23,6 +23,12 @@ pub(crate) fn check(event: &ConflictEvent) -> Result<(), String> {
     }
     if let Some(resolution) = &event.resolution {
         check_resolution(resolution, event.files.is_some())?;
+    }
+    if event.files.is_some() && !event.shape.is_squash() {
+        return Err("`shape` needs a repository, and the event carries its files".to_owned());
+    }
+    if event.resolution.is_some() && event.shape == Shape::Rebase {
+        return Err("a resolution is of the whole merge, so its shape cannot be `rebase`".into());
     }
     match (&event.files, &event.changed_paths) {
         (Some(files), Some(_)) if files.is_empty() => Err("`files` is empty".to_owned()),

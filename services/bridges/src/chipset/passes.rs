@@ -91,6 +91,8 @@ impl Chipset {
             id,
             repo: self.repo.clone(),
             mr: request.id,
+            url: None,
+            shape: Default::default(),
             status: "conflicted".to_owned(),
             convoy: self.state.convoy_of(&request.bead_id)?,
             target: Parent {

@@ -73,6 +73,8 @@ impl Recorder {
     ) -> anyhow::Result<PathBuf> {
         check_recordable(outcome)?;
         ensure!(event.resolution.is_none(), "a case holds no resolution");
+        let is_rebase = event.shape == umpire_contracts::Shape::Rebase;
+        ensure!(!is_rebase, "a case holds no rebase");
         for reach in [Reach::Named, Reach::Changed] {
             let case = Case {
                 files: self.files(event, picked, outcome, reach).await?,

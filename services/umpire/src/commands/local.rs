@@ -49,6 +49,15 @@ pub(super) struct Merge {
 }
 
 impl MergeFlags {
+    /// Wherever git has stopped in `repo`.
+    pub(super) fn stopped_in(repo: PathBuf) -> MergeFlags {
+        MergeFlags {
+            repo,
+            target: None,
+            source: None,
+        }
+    }
+
     /// The merge, and an adjudicator for it that has no model yet.
     pub(super) fn open(&self, config: &Config) -> anyhow::Result<(Merge, Adjudicator)> {
         // Compiling the gate takes about as long as asking git.

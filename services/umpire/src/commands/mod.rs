@@ -35,6 +35,8 @@ use std::process::ExitCode;
 pub(crate) enum Command {
     /// Judge a stopped merge, rebase or cherry-pick, or two commits, with no queue
     Resolve(resolve::Args),
+    /// Rebase the current branch, and resolve each stop as far as it can be decided
+    Rebase(resolve::rebase::Args),
     /// Check a resolution for lost changes and for faults that neither side had
     Review(review::Args),
     /// Merge one file as git's merge driver, with rules alone
@@ -105,6 +107,7 @@ impl Command {
         }
         match self {
             Command::Resolve(args) => args.run(config).await,
+            Command::Rebase(args) => args.run(config).await,
             Command::Review(args) => args.run(config).await,
             Command::MergeFile(args) => args.run(config),
             Command::Mcp => mcp::run(config).await,

@@ -3,6 +3,7 @@
 mod advice;
 mod interactive;
 mod pass;
+pub(super) mod rebase;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -10,7 +11,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use umpire_adjudicator::{Adjudicator, Extent};
-use umpire_contracts::HunkChoice;
+use umpire_contracts::{HunkChoice, Shape};
 use umpire_git::Stopped;
 use umpire_model::MemoryCache;
 
@@ -33,6 +34,13 @@ pub(crate) struct Args {
     /// What the source's change is for, for the model [default: its commits' subjects]
     #[arg(long, value_name = "TEXT")]
     source_intent: Option<String>,
+    /// The candidate's history: squash (one commit on the target), merge (the target merged into
+    /// the source) or rebase (the source's commits, each judged) [default: squash]
+    #[arg(long, value_name = "SHAPE", requires = "source")]
+    shape: Option<Shape>,
+    /// Move the branch that is checked out, which must be at the source, to the candidate
+    #[arg(long, requires = "source")]
+    take: bool,
     /// Write and stage the result where git has stopped, if every hunk passed
     #[arg(long, conflicts_with_all = ["target", "source"])]
     apply: bool,
@@ -70,6 +78,10 @@ impl Args {
         let tests = (self.test.as_ref()).map(|it| TestCommand::new(it, &self.test_flags, &config));
         let tests = tests.transpose()?;
         let (mut merge, mut adjudicator) = self.merge.open(&config)?;
+        merge.event.shape = self.shape.unwrap_or_default();
+        if self.take {
+            ensure_at_source(&merge)?;
+        }
         // Each pick judges the merge again, and must not pay for the other hunks again.
         let cache = self
             .interactive
@@ -93,6 +105,10 @@ impl Args {
             let mut passed = pass.run(std::mem::take(&mut choices)).await?;
             if self.interactive {
                 passed = interactive::step_through(&pass, passed).await?;
+            }
+            if let Some(commit) = local::candidate(&passed.outcome).filter(|_| self.take) {
+                ensure_at_source(&merge)?;
+                merge.repository.move_head(&commit)?;
             }
             self.print(&merge, &passed)?;
             let stopped = merge.stopped.as_ref();
@@ -142,6 +158,7 @@ impl Args {
         };
         let commit = local::candidate(&passed.outcome);
         let lines = match (&merge.stopped, commit) {
+            (None, Some(_)) if self.take => format!("  {tested}\n  Your branch is now at it."),
             (None, Some(commit)) => {
                 format!("  {tested}\n  To check it out: git switch --detach {commit}")
             }
@@ -185,6 +202,16 @@ fn carry_on(merge: &Merge, stopped: &Stopped) -> anyhow::Result<bool> {
     let operation = stopped.operation.name();
     went_on.with_context(|| format!("the result is staged, but the {operation} cannot go on"))?;
     Ok(false)
+}
+
+/// Moving any other branch would lose its commits.
+fn ensure_at_source(merge: &Merge) -> anyhow::Result<()> {
+    let [head] = merge.repository.commits(["HEAD"])?;
+    ensure!(
+        merge.event.source.commit.as_deref() == Some(head.as_str()),
+        "--take moves the branch that is checked out, and that is not at the source"
+    );
+    Ok(())
 }
 
 fn has_conflict(stopped: &Stopped) -> bool {

@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use umpire_adjudicator::Settings;
+use anyhow::Context;
 use umpire_adjudicator::policy::Policy;
+use umpire_adjudicator::{Adjudicator, Settings};
 use umpire_contracts::{Cause, Outcome, Resolution, Verdict};
 use umpire_git::{ObjectId, Repository, Scratch, Stopped};
 
@@ -34,6 +35,37 @@ pub(crate) struct Args {
     format: Format,
 }
 
+/// Reviews the files as they stand where git has stopped, and records the reasons if they pass.
+pub(super) async fn as_they_stand(
+    merge: &Merge,
+    adjudicator: &Adjudicator,
+    reason: &ReasonFlags,
+) -> anyhow::Result<Outcome> {
+    let stopped = merge.stopped.as_ref().context("git has not stopped")?;
+    let tree = present_tree(merge, stopped, &adjudicator.settings)?;
+    let mut outcome = judge(merge, adjudicator, reason, &tree).await?;
+    advise(&mut outcome, false);
+    Ok(outcome)
+}
+
+async fn judge(
+    merge: &Merge,
+    adjudicator: &Adjudicator,
+    reason: &ReasonFlags,
+    tree: &ObjectId,
+) -> anyhow::Result<Outcome> {
+    let event = merge.resolved(Resolution {
+        commit: Some(tree.to_string()),
+        ..reason.resolution(&merge.repository)?
+    })?;
+    let outcome = adjudicator.judge(&event, merge.request()).await;
+    local::no_fault(&outcome)?;
+    if local::candidate(&outcome).is_some() {
+        reason.record(&merge.repository, &event, &outcome)?;
+    }
+    Ok(outcome)
+}
+
 impl Args {
     pub(crate) async fn run(mut self, config: Option<&Path>) -> anyhow::Result<ExitCode> {
         if self.hook {
@@ -59,16 +91,8 @@ impl Args {
             (None, Some(stopped)) => present_tree(&merge, stopped, &adjudicator.settings)?,
             (None, None) => anyhow::bail!("name the result with --resolved"),
         };
-        let event = merge.resolved(Resolution {
-            commit: Some(tree.to_string()),
-            ..self.reason.resolution(&merge.repository)?
-        })?;
-        let mut outcome = adjudicator.judge(&event, merge.request()).await;
-        local::no_fault(&outcome)?;
+        let mut outcome = judge(&merge, &adjudicator, &self.reason, &tree).await?;
         let commit = local::candidate(&outcome);
-        if commit.is_some() {
-            self.reason.record(&merge.repository, &event, &outcome)?;
-        }
         advise(&mut outcome, self.hook);
         let is_refused = matches!(&outcome.verdict, Verdict::Escalation { escalation }
             if escalation.cause == Cause::ResolutionRefused);

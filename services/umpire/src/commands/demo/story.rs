@@ -89,6 +89,8 @@ impl Story {
             id: format!("mr-{mr}"),
             repo: REPO.to_owned(),
             mr: mr.to_string(),
+            url: None,
+            shape: Default::default(),
             status: "conflicted".to_owned(),
             convoy: Some("checkout".to_owned()),
             target: self.parent(&shop::MAIN)?,

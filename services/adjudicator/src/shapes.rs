@@ -1,0 +1,326 @@
+//! Gives a candidate the history that its event asks for.
+//!
+//! The steps always make one commit on top of a target. A merge is that commit's tree under two
+//! parents, and a rebase is one such commit for each of the source's. Both are put together in a
+//! scratch repository, so nothing is left behind unless all of it passes.
+
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use umpire_contracts::{
+    Bundle, Candidate, Cause, ConflictEvent, Outcome, Parent, Shape, Side, Verdict,
+};
+use umpire_git::{CANDIDATE_REF, Listed, NewCommit, ObjectId, Scratch};
+
+use crate::driver::{Adjudicator, outcome};
+use crate::off_thread::off_thread;
+use crate::request::{Delivery, Request};
+use crate::steps::admit;
+use crate::stop::Stop;
+use crate::view::RepositoryView;
+
+/// The longest series that is rebased.
+const MOST_COMMITS: usize = 250;
+
+/// Why no candidate comes of it.
+enum Halt {
+    Stop(Stop),
+    /// A step's own verdict.
+    Verdict(Box<Verdict>),
+    NeedsModel,
+}
+
+struct Shaping<'a> {
+    event: &'a ConflictEvent,
+    request: Request,
+    may_ask: bool,
+    /// Leaves its commits in `scratch`.
+    steps: Adjudicator,
+    scratch: Arc<Scratch>,
+    target: ObjectId,
+    source: ObjectId,
+}
+
+impl Adjudicator {
+    /// The verdict on an event, and on the resolution in it if there is one. Whatever goes wrong is
+    /// an escalation that names the cause.
+    pub async fn judge(&self, event: &ConflictEvent, request: Request) -> Outcome {
+        if is_plain(event) {
+            return self.squashed(event, request).await;
+        }
+        let shaped = self.shaped(event, request, true).await;
+        shaped.expect("only a caller that keeps the model out gets no outcome")
+    }
+
+    /// As [`Adjudicator::judge`], but nothing if it would take the model.
+    pub async fn without_model(&self, event: &ConflictEvent, request: Request) -> Option<Outcome> {
+        match is_plain(event) {
+            true => self.squashed_by_rules(event, request).await,
+            false => self.shaped(event, request, false).await,
+        }
+    }
+
+    async fn shaped(
+        &self,
+        event: &ConflictEvent,
+        request: Request,
+        may_ask: bool,
+    ) -> Option<Outcome> {
+        let candidate = Candidate::default();
+        let mut whole = outcome(event, Verdict::Candidate { candidate });
+        let made = async {
+            let shaping = Shaping::open(self, event, request, may_ask).await?;
+            match event.shape {
+                Shape::Rebase => shaping.rebase(&mut whole).await,
+                _ => shaping.merge(&mut whole).await,
+            }
+        };
+        whole.verdict = match made.await {
+            Ok(candidate) => Verdict::Candidate { candidate },
+            Err(Halt::Verdict(verdict)) => *verdict,
+            Err(Halt::NeedsModel) => return None,
+            Err(Halt::Stop(stop)) => Verdict::Escalation {
+                escalation: stop.into(),
+            },
+        };
+        Some(whole)
+    }
+}
+
+impl<'a> Shaping<'a> {
+    async fn open(
+        adjudicator: &Adjudicator,
+        event: &'a ConflictEvent,
+        request: Request,
+        may_ask: bool,
+    ) -> Result<Shaping<'a>, Stop> {
+        let unavailable = |detail| Stop::new(Cause::RepositoryUnavailable, detail);
+        let commit = |side| admit::commit(event, side).map_err(unavailable);
+        let (target, source) = (commit(Side::Target)?, commit(Side::Source)?);
+        let resolved = event.resolution.as_ref().and_then(|it| it.commit.as_ref());
+        let resolved: Option<ObjectId> = resolved.map(|hex| hex.parse()).transpose()?;
+        let (settings, repositories) = (
+            adjudicator.settings.clone(),
+            adjudicator.repositories.clone(),
+        );
+        let (name, commits) = (event.repo.clone(), [target.clone(), source.clone()]);
+        let scratch = off_thread(move || {
+            if let Some(resolved) = resolved {
+                // A mirror fetches it.
+                (repositories.open(&name, &[commits[0].clone(), resolved])).map_err(unavailable)?;
+            }
+            let repository = repositories.open(&name, &commits).map_err(unavailable)?;
+            Ok(Scratch::new(&repository, &settings.workplace())?)
+        });
+        let scratch = scratch.await?;
+        Ok(Shaping {
+            event,
+            request,
+            may_ask,
+            steps: Adjudicator {
+                settings: adjudicator.settings.clone(),
+                repositories: Arc::new(scratch.as_repository()?),
+                budget: adjudicator.budget.clone(),
+                asker: adjudicator.asker.clone(),
+            },
+            scratch: Arc::new(scratch),
+            target,
+            source,
+        })
+    }
+
+    async fn merge(&self, whole: &mut Outcome) -> Result<Candidate, Halt> {
+        let (target, source) = (self.target.clone(), self.source.clone());
+        let step = self.step([&target, &source], false, self.may_ask).await?;
+        let squash = gather(whole, step)?;
+        let name = |side: &Parent, commit: &ObjectId| {
+            let branch = side.branch.clone().filter(|name| name != "HEAD");
+            branch.unwrap_or_else(|| commit.short().to_owned())
+        };
+        let subject = format!(
+            "Merge {} into {}",
+            name(&self.event.target, &target),
+            name(&self.event.source, &source)
+        );
+        let (tree, by) = (id(&squash.tree)?, squash.resolved_by.clone());
+        let made = self.git(move |scratch| {
+            scratch.commit_merge(&tree, [&target, &source], &subject, by.as_deref())
+        });
+        Ok(self.deliver(vec![made.await?], squash).await?)
+    }
+
+    async fn rebase(&self, whole: &mut Outcome) -> Result<Candidate, Halt> {
+        let (merges, picks): (Vec<_>, Vec<_>) =
+            (self.series().await?.into_iter()).partition(|listed| listed.parents.len() > 1);
+        for merge in &merges {
+            self.check_droppable(merge).await?;
+        }
+        let (mut made, mut tip) = (Vec::new(), self.target.clone());
+        for (index, Listed { commit, parents }) in picks.iter().enumerate() {
+            let mut step = self.step([&tip, commit], true, self.may_ask).await?;
+            if let Verdict::Escalation { escalation } = &mut step.verdict {
+                let place = format!("commit {} of {}", index + 1, picks.len());
+                escalation.detail =
+                    format!("At {}, {place}: {}", commit.short(), escalation.detail);
+            }
+            let picked = gather(whole, step)?;
+            let tree = id(&picked.tree)?;
+            let trees = |commit: &ObjectId| self.scratch.tree_of(commit);
+            let was_empty = trees(commit)? == trees(&self.scratch.first_parent(commit)?)?;
+            // As git does, it drops a commit whose change the target has already.
+            if tree == trees(&tip)? && !was_empty {
+                continue;
+            }
+            let is_in_place = parents.first() == Some(&tip);
+            tip = match is_in_place {
+                true => commit.clone(),
+                false => id(&picked.commit)?,
+            };
+            made.push(NewCommit {
+                commit: tip.clone(),
+                tree,
+                parent: self.target.clone(),
+            });
+        }
+        Ok(self.deliver(made, Candidate::default()).await?)
+    }
+
+    /// The source's own commits. The request as a whole passes the gate first, under the target's
+    /// policy, since each later pick stands on commits of the source's.
+    async fn series(&self) -> Result<Vec<Listed>, Stop> {
+        let (scratch, settings) = (self.scratch.clone(), self.steps.settings.clone());
+        let (repo, request) = (self.event.repo.clone(), self.request);
+        let (target, source) = (self.target.clone(), self.source.clone());
+        let series = off_thread(move || {
+            let (repository, gate) = (scratch.as_repository()?, settings.gate_for(&repo));
+            let commits = [target.clone(), source.clone()];
+            RepositoryView::open(&repository, commits, gate, &settings, request)?;
+            Ok(scratch.range(&source, &[&target], MOST_COMMITS + 1)?)
+        });
+        let series = series.await?;
+        if series.len() > MOST_COMMITS {
+            let detail = format!("the source has more than {MOST_COMMITS} commits to rebase");
+            return Err(Stop::new(Cause::TooLarge, detail));
+        }
+        Ok(series)
+    }
+
+    /// A rebase leaves merges out, which loses whatever was written in one.
+    async fn check_droppable(&self, merge: &Listed) -> Result<(), Halt> {
+        if let [own, other] = &merge.parents[..]
+            && let Ok(step) = self.step([other, own], false, false).await
+        {
+            match step.verdict {
+                Verdict::Candidate { candidate }
+                    if id(&candidate.tree)? == self.scratch.tree_of(&merge.commit)? =>
+                {
+                    return Ok(());
+                }
+                Verdict::Escalation { ref escalation } if is_of_the_machine(escalation.cause) => {
+                    return Err(Halt::Verdict(Box::new(step.verdict)));
+                }
+                _ => {}
+            }
+        }
+        let detail = format!(
+            "the source's merge {} may hold work of its own, which a rebase would lose; use the shape `merge`",
+            merge.commit.short()
+        );
+        Err(Stop::new(Cause::UnsupportedConflict, detail).into())
+    }
+
+    /// One run of the steps, on the event with these commits in place of its own.
+    async fn step(
+        &self,
+        commits: [&ObjectId; 2],
+        picked: bool,
+        may_ask: bool,
+    ) -> Result<Outcome, Halt> {
+        let mut event = self.event.clone();
+        [event.target.commit, event.source.commit] = commits.map(|it| Some(it.to_string()));
+        let request = Request {
+            delivery: Delivery::Objects,
+            picked,
+            ..self.request
+        };
+        match may_ask {
+            true => Ok(self.steps.squashed(&event, request).await),
+            false => (self.steps.squashed_by_rules(&event, request).await).ok_or(Halt::NeedsModel),
+        }
+    }
+
+    /// `made` ends with the candidate's tip. What it does not settle is taken from `rest`.
+    async fn deliver(&self, made: Vec<NewCommit>, rest: Candidate) -> Result<Candidate, Stop> {
+        let Some(tip) = made.last().cloned() else {
+            let detail = "the target has every change of the source's, so a rebase leaves nothing";
+            return Err(Stop::new(Cause::UnsupportedConflict, detail));
+        };
+        let known = (self.event.shape == Shape::Merge).then(|| self.source.clone());
+        let (delivery, head) = (self.request.delivery, tip.clone());
+        let bundle = self.git(move |scratch| match delivery {
+            Delivery::Bundle => scratch.bundle_beyond(&head, known.as_ref()).map(Some),
+            Delivery::Objects => {
+                (made.iter().try_for_each(|it| scratch.hand_over(it))).map(|()| None)
+            }
+        });
+        Ok(Candidate {
+            tree: Some(tip.tree.to_string()),
+            commit: Some(tip.commit.to_string()),
+            parent: Some(self.target.to_string()),
+            bundle: bundle.await?.map(|bytes| Bundle {
+                reference: CANDIDATE_REF.to_owned(),
+                base64: Some(BASE64_STANDARD.encode(bytes)),
+                stored: None,
+            }),
+            ..rest
+        })
+    }
+
+    async fn git<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Scratch) -> umpire_git::Result<T> + Send + 'static,
+    ) -> Result<T, Stop> {
+        let scratch = self.scratch.clone();
+        off_thread(move || Ok(work(&scratch)?)).await
+    }
+}
+
+/// Whether the steps' own result is all that is wanted.
+fn is_plain(event: &ConflictEvent) -> bool {
+    event.shape.is_squash() || event.files.is_some() || admit::skip(event).is_some()
+}
+
+/// Whether it says nothing of the commits that were judged.
+fn is_of_the_machine(cause: Cause) -> bool {
+    use Cause::*;
+    matches!(
+        cause,
+        BudgetExhausted | RepositoryUnavailable | TestsFailed | TooManyCandidates | WorkerFailed
+    )
+}
+
+/// Adds a step's reports to the whole, and gives its candidate.
+fn gather(whole: &mut Outcome, step: Outcome) -> Result<Candidate, Halt> {
+    let mut earlier = std::mem::replace(whole, step);
+    earlier.hunks.append(&mut whole.hunks);
+    earlier.warnings.append(&mut whole.warnings);
+    earlier.warnings.sort();
+    earlier.warnings.dedup();
+    whole.tokens += earlier.tokens;
+    (whole.hunks, whole.warnings) = (earlier.hunks, earlier.warnings);
+    (whole.target, whole.source) = (earlier.target, earlier.source);
+    match &whole.verdict {
+        Verdict::Candidate { candidate } => Ok(candidate.clone()),
+        other => Err(Halt::Verdict(Box::new(other.clone()))),
+    }
+}
+
+fn id(hex: &Option<String>) -> umpire_git::Result<ObjectId> {
+    hex.as_deref().unwrap_or_default().parse()
+}
+
+impl<E: Into<Stop>> From<E> for Halt {
+    fn from(error: E) -> Halt {
+        Halt::Stop(error.into())
+    }
+}
