@@ -151,3 +151,45 @@ fn the_main_line_is_the_target_even_where_it_was_merged_into_a_branch() {
     assert_eq!(merge["target"], main);
     assert_eq!(merge["grade"], "same");
 }
+
+#[test]
+fn the_advice_ranks_what_stopped_merges_and_lets_them_be_judged() {
+    let named = |path| (Versions { path, ..CLASH }, "ATTEMPTS = 4\n");
+    let repo = history(&[
+        named("Cargo.lock"),
+        named("Cargo.lock"),
+        (
+            Versions {
+                path: "my \"credentials\".py",
+                ..EASY
+            },
+            BOTH,
+        ),
+        named("api_pb2.py"),
+        named(".umpire.toml"),
+    ]);
+    let report = backtest(&repo, &["--format=json", "--html=report.html"]).json();
+    let advice = &report["advice"];
+    assert_eq!(
+        (&advice["stopped"], &advice["left"]),
+        (&json!(5), &json!(1))
+    );
+    let first = json!({"key": "regenerate.preset", "value": "cargo", "merges": 2, "alone": 2});
+    assert_eq!(advice["lines"][0], first);
+    assert_eq!(
+        report["summary"]["in_escalated"],
+        json!({"decided": 0, "open": 3})
+    );
+    assert!(page(&repo).contains("would let 4 of them be judged"));
+    let configuration = advice["configuration"].as_str().unwrap();
+    backtest(&repo, &[]).ends(0, configuration);
+
+    repo.write("advised.toml", configuration);
+    let report = backtest(&repo, &["--format=json", "--config=advised.toml"]).json();
+    assert_eq!(report["summary"]["same"], 1);
+    let obstacles = report["advice"]["obstacles"].to_string();
+    assert!(
+        obstacles.contains("0/Cargo.lock, whose command failed"),
+        "{obstacles}"
+    );
+}

@@ -178,3 +178,65 @@ fn a_never_surface_mark_covers_its_whole_file() {
     assert_escalates(&outcome, "sensitive_content", "never-surface");
     assert!(!outcome.to_string().contains("marmalade"));
 }
+
+#[test]
+fn an_escalation_names_the_pattern_and_the_line_that_lets_the_path_through() {
+    let example = Versions {
+        path: "web/[id]/.env.example",
+        target: EASY.base,
+        ..EASY
+    };
+    let repo = Repo::conflicted(&[EASY, example]);
+    let outcome = judge(&repo);
+    assert_escalates(&outcome, "path_gated", "protected by `.env*`");
+    let detail = outcome["escalation"]["detail"].as_str().unwrap();
+    let line = detail
+        .split('`')
+        .find(|it| it.starts_with("allow"))
+        .unwrap();
+    candidate(&judge_under(&repo, &format!("[gate]\n{line}")));
+    candidate(&judge_under(
+        &repo,
+        &format!("[repos.shop]\npath = '..'\ngate.{line}"),
+    ));
+    let elsewhere = format!("[repos.other]\nurl = 'file:///none'\ngate.{line}");
+    assert_escalates(&judge_under(&repo, &elsewhere), "path_gated", "`.env*`");
+
+    commit_on(
+        &repo,
+        "target",
+        writes(".umpire.toml", "[gate]\nprotect = ['web']\n"),
+    );
+    let outcome = judge_under(&repo, &format!("[gate]\n{line}"));
+    assert_escalates(
+        &outcome,
+        "path_gated",
+        "`web`, so nothing was read; `gate.allow` lifts neither",
+    );
+    commit_on(
+        &repo,
+        "target",
+        writes(".umpire.toml", format!("[gate]\n{line}\n")),
+    );
+    assert_escalates(&judge(&repo), "path_gated", "unknown field `allow`");
+}
+
+#[test]
+fn what_the_source_adds_to_an_allowed_file_is_scanned_though_it_merges_cleanly() {
+    let repo = Repo::conflicted(&[EASY]);
+    let config = "[gate]\nallow = ['.env.example']";
+    commit_on(
+        &repo,
+        "source",
+        writes(".env.example", "DB_PASSWORD=${DB_PASSWORD}\n"),
+    );
+    candidate(&judge_under(&repo, config));
+    commit_on(
+        &repo,
+        "source",
+        writes(".env.example", "DB_PASSWORD=q7Lm2xVw9Rt4\n"),
+    );
+    let outcome = judge_under(&repo, config);
+    assert_escalates(&outcome, "sensitive_content", ".env.example");
+    assert!(!outcome.to_string().contains("q7Lm2"));
+}

@@ -6,11 +6,15 @@ mod conflicts;
 mod gate;
 mod inline;
 mod limits;
+mod moves;
+mod package_managers;
 mod precedents;
+mod regenerate;
 mod repositories;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 use itertools::Itertools;
@@ -19,9 +23,34 @@ use umpire_testkit::repo::Repo;
 
 use crate::terminal::{run, umpire_in};
 
+const RESOLVE: [&str; 4] = [
+    "resolve",
+    "--format=json",
+    "--target=target",
+    "--source=source",
+];
+
 /// The outcome of merging `source` into `target`.
 fn judge(repo: &Repo) -> Value {
     judge_at(repo.path(), &[])
+}
+
+/// `umpire` in the repository, under the operator's `config`.
+fn configured(repo: &Repo, config: &str) -> Command {
+    let file = repo.path().join(".git/umpire.toml");
+    fs::write(&file, config).expect("a configuration");
+    let mut command = umpire_in(repo.path());
+    command.env("UMPIRE_CONFIG", file);
+    command
+}
+
+fn judge_under(repo: &Repo, config: &str) -> Value {
+    run(configured(repo, config).args(RESOLVE)).json()
+}
+
+/// Merges `source` in the work tree, where git has to stop.
+fn stop(repo: &Repo) {
+    assert!(!repo.try_git(&["merge", "source"]).status.success());
 }
 
 /// The outcome, which every installed git has to agree on.
@@ -30,8 +59,7 @@ fn judge_at(folder: &Path, variables: &[(&str, &str)]) -> Value {
         let shown = run(umpire_in(folder)
             .env("PATH", git)
             .envs(variables.iter().copied())
-            .args(["resolve", "--format=json"])
-            .args(["--target=target", "--source=source"]));
+            .args(RESOLVE));
         let outcome = shown.json();
         assert_eq!(shown.code, i32::from(outcome["outcome"] != "candidate"));
         outcome

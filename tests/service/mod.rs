@@ -13,6 +13,7 @@ mod model;
 mod operations;
 mod radar;
 mod record;
+mod regenerate;
 pub(crate) mod rig;
 mod security;
 mod test_results;

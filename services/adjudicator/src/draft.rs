@@ -2,13 +2,20 @@
 
 use bstr::BString;
 use umpire_contracts::Sides;
+use umpire_git::Edit;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Draft {
     pub path: BString,
     /// Nothing if the file is deleted.
     pub pieces: Option<Vec<Piece>>,
+    /// Set if the file has no conflict, as when an edit follows a definition to it.
+    pub clean: Option<Clean>,
 }
+
+/// What git's own merge made of a file. Nothing if it has no such file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clean(pub Option<Vec<u8>>);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Piece {
@@ -23,6 +30,15 @@ pub enum Piece {
 }
 
 impl Draft {
+    pub(crate) fn whole(Edit { path, content }: Edit, clean: Option<Clean>) -> Draft {
+        let pieces = content.map(|text| vec![Piece::Merged(text)]);
+        Draft {
+            path,
+            pieces,
+            clean,
+        }
+    }
+
     /// For each hunk, whether it is decided.
     pub fn decided(&self) -> impl Iterator<Item = bool> {
         self.pieces.iter().flatten().filter_map(|it| match it {

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use bstr::BString;
+
 use umpire_contracts::{
-    Candidate, Cause, ConflictEvent, Escalation, InlineFile, Outcome, Parent, Resolution, Side,
-    Sides, Skipped, Verdict,
+    Candidate, Cause, ConflictEvent, Escalation, InlineFile, OpenHunk, Outcome, Parent,
+    Regenerated, Resolution, Side, Sides, Skipped, Verdict,
 };
+use umpire_git::ObjectId;
 use umpire_model::Budget;
 
 use crate::ask::Asker;
@@ -16,7 +19,7 @@ use crate::reports;
 use crate::request::{Repositories, Request};
 use crate::review::{Reviewed, review};
 use crate::settings::Settings;
-use crate::steps::{admit, choices, free, model, propose};
+use crate::steps::{admit, choices, free, model, propose, regenerate};
 use crate::stop::Stop;
 use crate::view::{InlineView, RepositoryView, UNCHECKED, View};
 
@@ -34,6 +37,16 @@ struct Case {
     docket: Docket,
     /// Whether the event's choices could be made.
     chosen: Result<(), Stop>,
+}
+
+/// What the steps after the model come to.
+struct Concluded {
+    candidate: Result<Candidate, Stop>,
+    open: Vec<OpenHunk>,
+    drafts: Vec<Draft>,
+    regenerated: Vec<Regenerated>,
+    /// Warnings.
+    notes: Vec<String>,
 }
 
 /// How much of a merge is of use to the caller.
@@ -88,6 +101,31 @@ impl Adjudicator {
             Ok(case) => self.finish(event, case, Some(extent)).await,
             Err(outcome) => (*outcome, Vec::new()),
         }
+    }
+
+    /// Makes conflicted files again in `tree`, where someone has resolved all the others by hand.
+    /// Nothing else is checked, which is a review's job.
+    pub async fn regenerate(
+        &self,
+        event: &ConflictEvent,
+        request: Request,
+        tree: ObjectId,
+        paths: Vec<BString>,
+    ) -> Result<(Vec<Regenerated>, Vec<Draft>), Escalation> {
+        let (settings, repositories) = (self.settings.clone(), self.repositories.clone());
+        let event = event.clone();
+        let made = off_thread(move || {
+            let view = view(&event, &settings, &*repositories, request)?.replaced(&tree)?;
+            let awaited = regenerate::awaited(&*view);
+            match paths.iter().all(|path| awaited.contains(path)) {
+                true => regenerate::files(&*view, &paths, &mut Vec::new()),
+                false => Ok(Vec::new()),
+            }
+        });
+        let made = made.await?;
+        let reports = reports::regenerated(&made);
+        let drafts = made.into_iter().map(|it| Draft::whole(it.edit, it.clean));
+        Ok((reports, drafts.collect()))
     }
 
     /// Steps 1 to 6, or the outcome if it needs no more.
@@ -159,14 +197,28 @@ impl Adjudicator {
         let (settings, resolution) = (self.settings.clone(), event.resolution.clone());
         let concluded = off_thread(move || {
             free::compose(&*view, &mut docket, &settings)?;
-            let open = reports::open(&docket);
-            let drafts = extent.map(|_| docket.drafts()).unwrap_or_default();
+            let mut notes = Vec::new();
+            let asked = asked.and_then(|()| regenerate::clear(&*view, &mut docket, &mut notes));
+            let (open, regenerated) = (reports::open(&docket), reports::regenerated(&docket.made));
+            let drafts = extent.map_or(Ok(Vec::new()), |_| docket.drafts())?;
             let propose =
                 |()| propose::candidate(&*view, docket, resolution.as_ref(), &settings.limits);
-            Ok((asked.and_then(propose), open, drafts))
+            Ok(Concluded {
+                candidate: asked.and_then(propose),
+                open,
+                drafts,
+                regenerated,
+                notes,
+            })
         });
-        let stopped = |stop| (Err(stop), Vec::new(), Vec::new());
-        let (candidate, open, drafts) = concluded.await.unwrap_or_else(stopped);
+        let Concluded {
+            candidate,
+            open,
+            drafts,
+            regenerated,
+            notes,
+        } = concluded.await.unwrap_or_else(Concluded::stopped);
+        warnings.extend(notes);
         let mut outcome = outcome(event, verdict(candidate));
         hunks.iter().for_each(|hunk| outcome.tokens += hunk.tokens);
         warnings.sort();
@@ -174,10 +226,23 @@ impl Adjudicator {
         let outcome = Outcome {
             hunks,
             open,
+            regenerated,
             warnings,
             ..outcome
         };
         (outcome, drafts)
+    }
+}
+
+impl Concluded {
+    fn stopped(stop: Stop) -> Concluded {
+        Concluded {
+            candidate: Err(stop),
+            open: Vec::new(),
+            drafts: Vec::new(),
+            regenerated: Vec::new(),
+            notes: Vec::new(),
+        }
     }
 }
 
@@ -236,7 +301,7 @@ fn view(
         let wanted = [commits[0].clone(), resolved.parse()?];
         (repositories.open(&event.repo, &wanted)).map_err(unavailable)?;
     }
-    let view = RepositoryView::open(&repository, commits, gate, settings, request)?;
+    let view = RepositoryView::open(&repository, commits, &event.repo, settings, request)?;
     Ok(Arc::new(view))
 }
 
@@ -244,6 +309,7 @@ fn reviewed_outcome(event: &ConflictEvent, reviewed: Reviewed) -> Outcome {
     Outcome {
         findings: Some(reviewed.findings),
         warnings: reviewed.warnings,
+        regenerated: reviewed.regenerated,
         ..outcome(event, verdict(reviewed.candidate))
     }
 }

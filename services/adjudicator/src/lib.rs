@@ -47,6 +47,7 @@ mod compat;
 mod docket;
 mod draft;
 mod driver;
+mod generators;
 mod off_thread;
 mod one_file;
 mod parallel;
@@ -64,8 +65,9 @@ mod view;
 pub mod whole_tree;
 
 pub use compat::judge;
-pub use draft::{Draft, Piece};
+pub use draft::{Clean, Draft, Piece};
 pub use driver::{Adjudicator, Extent};
+pub use generators::{BadGenerator, Generators, Preset, RegenerateConfig};
 pub use one_file::draft_file;
 pub use request::{Delivery, NoRepositories, Repositories, Request};
 pub use settings::{Confirm, JudgeConfig, Limits, Settings};

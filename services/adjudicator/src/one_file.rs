@@ -25,7 +25,7 @@ pub fn draft_file(
         if let Some(obstacle) = docket.obstacles.first() {
             return Err(obstacle.stop.clone());
         }
-        let draft = docket.drafts().pop();
+        let draft = docket.drafts()?.pop();
         if draft.as_ref().is_some_and(Draft::is_whole) {
             checks::run(&*view.edited(docket.into_edits()?)?, &settings.limits)?;
         }

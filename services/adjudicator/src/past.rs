@@ -36,11 +36,10 @@ fn read(
     merge: &PastMerge,
     settings: &Settings,
 ) -> Result<Vec<Row>, Stop> {
-    let gate = settings.gate_for(repo);
     let parents = [merge.target.clone(), merge.source.clone()];
-    let view = RepositoryView::open(repository, parents, gate, settings, Request::default())?;
+    let view = RepositoryView::open(repository, parents, repo, settings, Request::default())?;
     let docket = free::decide(&view, settings)?;
-    if let Some(obstacle) = docket.obstacles.into_iter().next() {
+    if let Some(obstacle) = docket.obstacles.into_iter().find(|it| !it.awaits_tool) {
         return Err(obstacle.stop);
     }
     let mut rows = Vec::new();

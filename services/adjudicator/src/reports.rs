@@ -1,41 +1,59 @@
 //! A docket as an outcome tells it.
 
 use bstr::ByteSlice;
-use umpire_contracts::{DecidedBy, HunkReport, Label, OpenHunk, OptionReport, Side, Sides, Tokens};
+use itertools::Itertools;
+use umpire_contracts::{
+    HunkReport, Label, MovedText, OpenHunk, OptionReport, Regenerated, Sides, Tokens,
+};
+use umpire_merge::{Carried, Hunk};
 
-use crate::docket::{Decided, Docket, File, Obstacle};
-use umpire_merge::Hunk;
+use crate::docket::{Decided, Docket, File, MOVED, Made, Obstacle, Taken, Whole};
 
 const NOT_ASKED: &str = "no rule applies, and no model is asked once the request has to escalate";
 
 /// The hunks that were decided, in order.
 pub(crate) fn decided(docket: &Docket) -> Vec<HunkReport> {
     let in_file = |file| {
-        let hunks = File::each(file);
-        hunks.filter_map(move |(hunk, decided)| Some(report(file, hunk, decided?.clone())))
+        let hunks = File::each(file).enumerate();
+        hunks.filter_map(move |(index, (_, decided))| Some(report(file, index, decided?.clone())))
     };
-    let taken = docket.taken.iter().map(|taken| HunkReport {
-        path: text(&taken.path),
+    let taken = docket.taken.iter().flat_map(taken_whole);
+    (docket.files.iter().flat_map(in_file).chain(taken)).collect()
+}
+
+pub(crate) fn regenerated(made: &[Made]) -> Vec<Regenerated> {
+    let report = |made: &Made| Regenerated {
+        path: text(&made.edit.path),
+        by: made.by.clone(),
+    };
+    made.iter().map(report).collect()
+}
+
+fn taken_whole(taken: &Taken) -> impl Iterator<Item = HunkReport> {
+    taken.obstacle.paths.iter().map(|path| HunkReport {
+        path: text(path),
         line: 1,
         symbol: None,
-        label: Label::Redundant,
-        choice: taken.side.to_string(),
-        decided_by: DecidedBy::Choice,
+        label: match taken.whole {
+            Whole::Side(_) => Label::Redundant,
+            Whole::Moved => Label::Independent,
+        },
+        choice: taken.whole.name().to_owned(),
+        decided_by: taken.by,
         reason: taken.reason.clone(),
         sides: Sides::default(),
-        options: either_side(),
+        options: whole_options(&taken.obstacle),
         tokens: Tokens::default(),
         model: None,
         prompt: None,
-    });
-    (docket.files.iter().flat_map(in_file).chain(taken)).collect()
+    })
 }
 
 /// All that someone has yet to resolve, by path and line.
 pub(crate) fn open(docket: &Docket) -> Vec<OpenHunk> {
     let mut open = Vec::new();
     for file in &docket.files {
-        for (hunk, decided) in file.each() {
+        for (index, (hunk, decided)) in file.each().enumerate() {
             let why = match decided {
                 None => Some(NOT_ASKED),
                 Some(decided) if decided.option.is_none() => Some(&*decided.reason),
@@ -46,8 +64,10 @@ pub(crate) fn open(docket: &Docket) -> Vec<OpenHunk> {
                 line: hunk.line,
                 symbol: hunk.symbol.clone(),
                 whole_file: false,
+                cause: None,
+                awaits_tool: false,
                 sides: sides(hunk),
-                options: options(hunk),
+                options: options(file, index),
                 why: why.to_owned(),
             }));
         }
@@ -64,26 +84,38 @@ fn whole_files(obstacle: &Obstacle) -> impl Iterator<Item = OpenHunk> {
         line: 1,
         symbol: None,
         whole_file: true,
+        cause: Some(obstacle.stop.cause()),
+        awaits_tool: obstacle.awaits_tool,
         sides: Sides::default(),
-        options: if obstacle.has_sides {
-            either_side()
-        } else {
-            Vec::new()
-        },
+        options: whole_options(obstacle),
         why: obstacle.stop.reason().to_owned(),
     })
 }
 
-fn either_side() -> Vec<OptionReport> {
-    let option = |side: Side| OptionReport {
-        name: side.to_string(),
-        text: String::new(),
-        veto: Some(Obstacle::veto(side)),
+fn whole_options(obstacle: &Obstacle) -> Vec<OptionReport> {
+    let option = |whole: Whole| {
+        let moved = obstacle.moved.iter().filter(|_| whole == Whole::Moved);
+        let kept = moved
+            .clone()
+            .flat_map(|it| &it.kept)
+            .map(|(path, _)| MovedText {
+                path: text(path),
+                line: 1,
+                text: String::new(),
+            });
+        let carried = moved.flat_map(|it| &it.carried).map(moved_text);
+        OptionReport {
+            name: whole.name().to_owned(),
+            text: String::new(),
+            veto: whole.veto(),
+            elsewhere: kept.chain(carried).collect(),
+        }
     };
-    Side::BOTH.map(option).into()
+    obstacle.options().map(option).collect()
 }
 
-fn report(file: &File, hunk: &Hunk, decided: Decided) -> HunkReport {
+fn report(file: &File, index: usize, decided: Decided) -> HunkReport {
+    let hunk = &file.hunks[index];
     let chosen = decided.option.map(|index| &hunk.options[index]);
     HunkReport {
         path: text(&file.path),
@@ -94,7 +126,7 @@ fn report(file: &File, hunk: &Hunk, decided: Decided) -> HunkReport {
         decided_by: decided.by,
         reason: decided.reason,
         sides: sides(hunk),
-        options: options(hunk),
+        options: options(file, index),
         tokens: decided.tokens,
         model: decided.model,
         prompt: decided.prompt,
@@ -105,13 +137,27 @@ fn sides(hunk: &Hunk) -> Sides<String> {
     hunk.sides.each_ref().map(|side| text(side))
 }
 
-fn options(hunk: &Hunk) -> Vec<OptionReport> {
-    let options = hunk.options.iter().map(|option| OptionReport {
-        name: option.name.clone(),
-        text: text(&option.text),
-        veto: option.veto.clone(),
+fn options(file: &File, hunk: usize) -> Vec<OptionReport> {
+    let options = file.hunks[hunk].options.iter().map(|option| {
+        let carried = file.offered(hunk).iter().filter(|_| option.name == MOVED);
+        OptionReport {
+            name: option.name.clone(),
+            text: text(&option.text),
+            veto: option.veto.clone(),
+            elsewhere: carried.map(moved_text).collect(),
+        }
     });
-    options.collect()
+    options
+        .sorted_by_key(|option| option.name != MOVED)
+        .collect()
+}
+
+fn moved_text(carried: &Carried) -> MovedText {
+    MovedText {
+        path: text(&carried.path),
+        line: carried.line,
+        text: text(&carried.text),
+    }
 }
 
 fn text(bytes: &[u8]) -> String {

@@ -8,11 +8,16 @@ use serde::Deserialize;
 use umpire_gate::Gate;
 use umpire_git::Workplace;
 
+use crate::generators::Generators;
+
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub gate: Gate,
     /// The repositories that have a gate of their own, by name.
     pub gates: HashMap<String, Gate>,
+    pub generators: Generators,
+    /// Those of the repositories that have their own, by name.
+    pub repo_generators: HashMap<String, Generators>,
     pub judge: JudgeConfig,
     pub limits: Limits,
     /// Where scratch repositories are made.
@@ -66,6 +71,8 @@ impl Settings {
         Settings {
             gate,
             gates: HashMap::new(),
+            generators: Generators::default(),
+            repo_generators: HashMap::new(),
             judge: JudgeConfig::default(),
             limits: Limits::default(),
             scratch: Workplace::default().folder,
@@ -75,6 +82,19 @@ impl Settings {
     /// The operator's gate for a repository, before the repository adds to it.
     pub fn gate_for(&self, repo: &str) -> &Gate {
         self.gates.get(repo).unwrap_or(&self.gate)
+    }
+
+    pub fn generators_for(&self, repo: &str) -> &Generators {
+        self.repo_generators.get(repo).unwrap_or(&self.generators)
+    }
+
+    /// The same, with no command to run.
+    pub fn without_generators(&self) -> Settings {
+        Settings {
+            generators: Generators::default(),
+            repo_generators: HashMap::new(),
+            ..self.clone()
+        }
     }
 
     pub fn workplace(&self) -> Workplace {

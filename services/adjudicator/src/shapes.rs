@@ -192,9 +192,9 @@ impl<'a> Shaping<'a> {
         let (repo, request) = (self.event.repo.clone(), self.request);
         let (target, source) = (self.target.clone(), self.source.clone());
         let series = off_thread(move || {
-            let (repository, gate) = (scratch.as_repository()?, settings.gate_for(&repo));
+            let repository = scratch.as_repository()?;
             let commits = [target.clone(), source.clone()];
-            RepositoryView::open(&repository, commits, gate, &settings, request)?;
+            RepositoryView::open(&repository, commits, &repo, &settings, request)?;
             Ok(scratch.range(&source, &[&target], MOST_COMMITS + 1)?)
         });
         let series = series.await?;
@@ -306,6 +306,8 @@ fn gather(whole: &mut Outcome, step: Outcome) -> Result<Candidate, Halt> {
     earlier.warnings.append(&mut whole.warnings);
     earlier.warnings.sort();
     earlier.warnings.dedup();
+    (earlier.regenerated).retain(|it| !whole.regenerated.contains(it));
+    whole.regenerated.extend(earlier.regenerated);
     whole.tokens += earlier.tokens;
     (whole.hunks, whole.warnings) = (earlier.hunks, earlier.warnings);
     (whole.target, whole.source) = (earlier.target, earlier.source);

@@ -217,7 +217,7 @@ fn next_step(cause: Cause) -> &'static str {
             "Rebase onto the target, decide what becomes of these paths, and submit again."
         }
         Cause::GeneratedFile => {
-            "Rebase onto the target, generate these files again with their own tool, and submit again."
+            "Rebase onto the target, generate these files again with their own tool, and submit again. The operator can have that done, with [[regenerate]]."
         }
         Cause::TooLarge => {
             "Rebase onto the target and resolve it yourself, split the request, or ask the operator to raise the limit."

@@ -41,6 +41,9 @@ pub struct Outcome {
     /// What the review of a resolution found, the gravest first. Only a review has the list.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub findings: Option<Vec<Finding>>,
+    /// The files of a candidate that their own tools made again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub regenerated: Vec<Regenerated>,
     pub tokens: Tokens,
     /// Checks that could not run, such as those that need the whole tree on an inline event.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -184,6 +187,12 @@ pub struct OpenHunk {
     /// and its texts are left empty.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub whole_file: bool,
+    /// For such a conflict, the cause that it would escalate with by itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
+    /// It needs no choice: its own tool makes it again, once all else is resolved.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub awaits_tool: bool,
     pub sides: Sides<String>,
     /// Best first, struck ones included.
     pub options: Vec<OptionReport>,
@@ -193,12 +202,33 @@ pub struct OpenHunk {
 /// One way to fill a hunk, built from the parents' own bytes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct OptionReport {
-    /// `both`, `both-2`, …, `target` or `source`.
+    /// `both`, `both-2`, …, `moved`, `target` or `source`.
     pub name: String,
     pub text: String,
     /// Why the option was struck, if it was.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub veto: Option<String>,
+    /// What the option also does in other files.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub elsewhere: Vec<MovedText>,
+}
+
+/// One side's work at the place that the other side moved it to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct MovedText {
+    pub path: String,
+    /// Where it starts, from 1.
+    pub line: usize,
+    /// The definition with the edit in it. Empty for a whole file.
+    pub text: String,
+}
+
+/// A file that a command of the operator's made again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Regenerated {
+    pub path: String,
+    /// The command.
+    pub by: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -252,6 +282,7 @@ impl Outcome {
             hunks: Vec::new(),
             open: Vec::new(),
             findings: None,
+            regenerated: Vec::new(),
             tokens: Tokens::default(),
             unchecked: Vec::new(),
             warnings: Vec::new(),

@@ -48,6 +48,9 @@ pub struct GateConfig {
     pub protect: Vec<String>,
     /// Added to `protect`.
     pub also_protect: Vec<String>,
+    /// Exceptions to both lists.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub allow: Vec<String>,
 }
 
 impl GateConfig {
@@ -61,6 +64,7 @@ impl Default for GateConfig {
         GateConfig {
             protect: DEFAULTS.iter().map(|&pattern| pattern.to_owned()).collect(),
             also_protect: Vec::new(),
+            allow: Vec::new(),
         }
     }
 }

@@ -2,8 +2,10 @@
 
 mod config;
 mod paths;
+mod patterns;
 mod secrets;
 
 pub use config::{GateConfig, POLICY_FILE};
-pub use paths::{BadPattern, Gate, Pass};
+pub use paths::{Gate, Pass, Protection};
+pub use patterns::{BadPattern, Patterns};
 pub use secrets::{Secret, find_secret, marked_never_surface, or_withheld, sensitive};

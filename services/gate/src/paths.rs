@@ -1,19 +1,17 @@
-//! Matching paths against protected patterns.
+//! Which paths are protected.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
 
 use bstr::{BStr, BString, ByteSlice};
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
-use crate::{GateConfig, POLICY_FILE};
+use crate::{BadPattern, GateConfig, POLICY_FILE, Patterns};
 
-/// Protected paths. A pattern matches at any depth unless it starts with `/`, in any letter case,
-/// and covers all that is under a folder that it matches.
+/// Protected paths: the operator's, less the operator's exceptions, and those that were added.
 #[derive(Clone, Debug)]
 pub struct Gate {
-    lists: Vec<Arc<GlobSet>>,
+    protected: Arc<Patterns>,
+    allowed: Arc<Patterns>,
+    added: Vec<Arc<Patterns>>,
 }
 
 /// The proof that a path may be read.
@@ -22,51 +20,51 @@ pub struct Pass<'a> {
     path: &'a BStr,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("the protected pattern {pattern:?} is not a valid glob: {reason}")]
-pub struct BadPattern {
-    pattern: String,
-    reason: String,
+/// Why a path is protected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Protection<'a> {
+    pub pattern: &'a str,
+    /// Whether a line in `gate.allow` would lift it.
+    pub can_be_allowed: bool,
 }
 
 impl Gate {
     pub fn new(config: &GateConfig) -> Result<Gate, BadPattern> {
-        Gate { lists: Vec::new() }.with(config.patterns())
+        Ok(Gate {
+            protected: Patterns::new(config.patterns())?.into(),
+            allowed: Patterns::new(config.allow.iter().map(String::as_str))?.into(),
+            added: Vec::new(),
+        })
     }
 
-    /// This gate with more patterns. There is no way to take one away.
+    /// This gate with more patterns, which no exception applies to.
     pub fn with<'a>(
         &self,
         patterns: impl IntoIterator<Item = &'a str>,
     ) -> Result<Gate, BadPattern> {
-        let mut list = GlobSetBuilder::new();
-        let mut last = "";
-        for pattern in patterns {
-            let glob = GlobBuilder::new(&glob_of(pattern)?)
-                .literal_separator(true)
-                .build();
-            list.add(glob.map_err(|error| BadPattern::new(pattern, error.kind()))?);
-            last = pattern;
-        }
-        let list = (list.build()).map_err(|error| BadPattern::new(last, error.kind()))?;
-        let lists = self.lists.iter().cloned().chain([Arc::new(list)]).collect();
-        Ok(Gate { lists })
+        let mut gate = self.clone();
+        gate.added.push(Patterns::new(patterns)?.into());
+        Ok(gate)
     }
 
     pub fn protects(&self, path: impl AsRef<[u8]>) -> bool {
-        // An inline event's paths are not git's, so any spelling of a path has to match.
-        let lower = path.as_ref().to_lowercase();
-        let mut prefix = Vec::with_capacity(lower.len());
-        let names = lower.split(|byte| matches!(byte, b'/' | b'\\'));
-        names
-            .filter(|name| !matches!(*name, b"" | b"."))
-            .any(|name| {
-                if !prefix.is_empty() {
-                    prefix.push(b'/');
-                }
-                prefix.extend_from_slice(name);
-                (self.lists.iter()).any(|list| list.is_match(OsStr::from_bytes(&prefix)))
-            })
+        let path = path.as_ref();
+        self.protected.covers(path) && !self.allows(path)
+            || self.added.iter().any(|list| list.covers(path))
+    }
+
+    pub fn protection(&self, path: &[u8]) -> Option<Protection<'_>> {
+        let added = self.added.iter().find_map(|list| list.covering(path));
+        let own = || self.protected.covering(path).filter(|_| !self.allows(path));
+        Some(Protection {
+            pattern: added.or_else(own)?,
+            can_be_allowed: added.is_none() && !is_policy_file(path),
+        })
+    }
+
+    /// Whether only an exception keeps the path from being protected.
+    pub fn excepts(&self, path: &[u8]) -> bool {
+        self.allows(path) && self.protected.covers(path) && !self.protects(path)
     }
 
     /// The protected ones among `paths`, sorted and each once.
@@ -81,6 +79,11 @@ impl Gate {
     pub fn pass<'a>(&self, path: &'a (impl AsRef<[u8]> + ?Sized)) -> Option<Pass<'a>> {
         let path = path.as_ref().as_bstr();
         (!self.protects(path)).then_some(Pass { path })
+    }
+
+    /// A wide exception such as `*.toml` must not let a request rewrite its repository's own gate.
+    fn allows(&self, path: &[u8]) -> bool {
+        self.allowed.covers(path) && !is_policy_file(path)
     }
 }
 
@@ -97,25 +100,9 @@ impl<'a> Pass<'a> {
     }
 }
 
-impl BadPattern {
-    fn new(pattern: &str, reason: impl ToString) -> BadPattern {
-        BadPattern {
-            pattern: pattern.to_owned(),
-            reason: reason.to_string(),
-        }
-    }
-}
-
-fn glob_of(pattern: &str) -> Result<String, BadPattern> {
-    let lower = pattern.trim().to_lowercase();
-    let anchored = lower.strip_prefix("./").or(lower.strip_prefix('/'));
-    let names = anchored.unwrap_or(&lower).trim_end_matches('/');
-    match names.chars().next() {
-        None => Err(BadPattern::new(pattern, "it names no path")),
-        Some('!') => Err(BadPattern::new(pattern, "the gate has no exceptions")),
-        Some(_) if anchored.is_some() => Ok(names.to_owned()),
-        Some(_) => Ok(format!("**/{names}")),
-    }
+fn is_policy_file(path: &[u8]) -> bool {
+    let mut names = path.split(|byte| matches!(byte, b'/' | b'\\'));
+    names.any(|name| name.eq_ignore_ascii_case(POLICY_FILE.as_bytes()))
 }
 
 #[cfg(test)]
@@ -193,6 +180,45 @@ mod tests {
         let gate = default_gate().with(["/infra/", "ÉTAT.md"]).expect("valid");
         assert!(gate.protects("infra/main.tf") && !gate.protects("docs/infra/main.tf"));
         assert!(gate.protects("a/état.md") && gate.protects(".env"));
+    }
+
+    fn allowing(patterns: &[&str]) -> Gate {
+        let allow = patterns.iter().map(|&it| it.to_owned()).collect();
+        let config = GateConfig {
+            allow,
+            ..GateConfig::default()
+        };
+        Gate::new(&config).expect("valid patterns")
+    }
+
+    #[test]
+    fn an_exception_lifts_neither_an_addition_nor_the_policy_file() {
+        let gate = allowing(&[".env.example", "*.toml"]);
+        assert!(gate.excepts(b"web/.env.example") && gate.excepts(b"secrets.toml"));
+        assert!(gate.protects(".env") && gate.protects(".umpire.toml"));
+        assert!(!gate.excepts(b"Cargo.toml"));
+        let gate = gate.with(["web"]).expect("valid");
+        let protection = gate.protection(b"web/.env.example").expect("protected");
+        assert_eq!(
+            (protection.pattern, protection.can_be_allowed),
+            ("web", false)
+        );
+    }
+
+    #[test]
+    fn the_exact_pattern_allows_its_path_and_no_neighbour() {
+        let config = ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            cases: 64,
+            ..ProptestConfig::default()
+        };
+        proptest!(config, |(folder in r"[a!*?\[\]{},Σé -]{1,6}", end in r"[b*\]{ Σ]{0,4}")| {
+            let path = format!("{folder}/.env{end}");
+            let gate = allowing(&[&Patterns::exactly(path.as_bytes())]);
+            prop_assert!(gate.excepts(path.as_bytes()));
+            let neighbours = [format!("x{path}"), format!("x/{path}"), format!("{path}x")];
+            prop_assert!(neighbours.iter().all(|it| gate.protects(it)));
+        });
     }
 
     #[test]

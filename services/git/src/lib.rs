@@ -6,6 +6,7 @@
 
 mod branch;
 mod candidate;
+mod checkout;
 mod diff;
 mod entry;
 mod error;
@@ -33,6 +34,7 @@ mod version;
 mod worktree;
 
 pub use candidate::{Edit, NewCommit, NewFile};
+pub use checkout::Checkout;
 pub use diff::{Change, Renames};
 pub use entry::{Entry, Mode};
 pub use error::{Error, Result};

@@ -67,8 +67,13 @@ impl Stopped {
                 _ => Ok(()),
             };
         };
+        let folder = place.parent().unwrap_or(self.top());
+        if !fs::exists(&place)? {
+            fs::create_dir_all(folder)?;
+            return Ok(fs::write(place, content)?);
+        }
         // A full disk must not cost the edits that the file holds.
-        let mut new = tempfile::NamedTempFile::new_in(place.parent().unwrap_or(self.top()))?;
+        let mut new = tempfile::NamedTempFile::new_in(folder)?;
         std::io::Write::write_all(&mut new, content)?;
         fs::set_permissions(&new, fs::metadata(&place)?.permissions())?;
         new.persist(place).map_err(|error| error.error)?;

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use bstr::{BStr, BString, ByteSlice};
 use itertools::Itertools;
-use umpire_adjudicator::{Draft, Piece};
+use umpire_adjudicator::{Clean, Draft, Piece};
+use umpire_contracts::Sides;
 use umpire_git::{Repository, Stopped};
 
 use crate::markers::{Markers, Style};
@@ -83,6 +84,7 @@ pub fn apply_whole(
     let steps = plan(repository, stopped, drafts, true)?;
     // The merge driver, or a partial result, may have staged just what the candidate has.
     let mut edited = staged_otherwise(stopped, drafts)?;
+    edited.retain(|path| steps.iter().all(|step| step.applied.path != *path));
     let mut unjudged = Vec::new();
     for Applied { path, progress } in steps.iter().map(|step| &step.applied) {
         match progress {
@@ -145,7 +147,65 @@ fn plan(
         let applied = Applied { path, progress };
         Ok(Step { applied, content })
     };
-    stopped.unmerged().map(step).collect()
+    let mut steps: Vec<_> = stopped
+        .unmerged()
+        .map(step)
+        .collect::<Result<_, ApplyError>>()?;
+    for draft in drafts
+        .iter()
+        .filter(|it| !stopped.unmerged().contains(&it.path))
+    {
+        if let Some(clean) = &draft.clean {
+            steps.extend(beside(stopped, draft, clean)?);
+        }
+    }
+    Ok(steps)
+}
+
+/// Changes a file that git merged cleanly, around whatever was staged in it since. Nothing at all is
+/// written if it cannot be, since the conflict's own file gives up the edit that this one receives.
+fn beside(
+    stopped: &Stopped,
+    draft: &Draft,
+    Clean(clean): &Clean,
+) -> Result<Option<Step>, ApplyError> {
+    let path = draft.path.as_bstr();
+    let markers = markers(stopped, Style::Merge, path)?;
+    let wanted = draft.pieces.as_ref().map(|pieces| markers.render(pieces));
+    let (staged, edited) = (stopped.staged(path)?, || {
+        ApplyError::Edited(vec![path.into()])
+    });
+    let wanted = match (clean, &staged, &wanted) {
+        _ if staged == *clean || staged == wanted => wanted,
+        (Some(base), Some(target), Some(source)) => {
+            let segments = umpire_merge::merge_lines(
+                Sides {
+                    base,
+                    target,
+                    source,
+                }
+                .map(Vec::as_slice),
+            );
+            Some(
+                umpire_merge::without_conflict(&segments)
+                    .ok_or_else(edited)?
+                    .to_vec(),
+            )
+        }
+        _ => return Err(edited()),
+    };
+    if wanted == staged {
+        return Ok(None);
+    }
+    let checked_out = |text: Content| text.map(|it| stopped.checked_out(path, &it)).transpose();
+    if stopped.present(path)? != checked_out(staged)? {
+        return Err(edited());
+    }
+    let (path, progress) = (path.into(), Progress::Staged);
+    Ok(Some(Step {
+        applied: Applied { path, progress },
+        content: Some(checked_out(wanted)?),
+    }))
 }
 
 fn fill_in(

@@ -68,16 +68,23 @@ pub fn settle(outcome: &Outcome, request: &Settle, date: &str) -> Result<Vec<Row
     Ok(rows)
 }
 
-/// All that is open. An outcome from version 0.1.0 tells that by its hunks' labels alone.
+/// All that is open and needs a choice. An outcome from version 0.1.0 tells that by its hunks' labels alone.
 pub(crate) fn tied(outcome: &Outcome) -> Vec<OpenHunk> {
     if !outcome.open.is_empty() {
-        return outcome.open.clone();
+        return outcome
+            .open
+            .iter()
+            .filter(|it| !it.awaits_tool)
+            .cloned()
+            .collect();
     }
     let open = open_hunks(outcome).cloned().map(|hunk| OpenHunk {
         path: hunk.path,
         line: hunk.line,
         symbol: hunk.symbol,
         whole_file: false,
+        cause: None,
+        awaits_tool: false,
         sides: hunk.sides,
         options: hunk.options,
         why: hunk.reason,

@@ -4,6 +4,7 @@
 //! The three versions are aligned once, into a `plan` that says what became of each part.
 //! The plan is rendered as `options`, which `vetoes` strike and `rules` prove.
 
+mod carry;
 mod diff;
 mod drafts;
 mod earlier;
@@ -24,6 +25,7 @@ mod verdict;
 mod version;
 mod vetoes;
 
+pub use carry::{Carried, Home, Vacated};
 pub use examine::{Examined, examine};
 pub use hunk::{ConflictedFile, Hunk, Resolution, Ruling, Veto};
 pub use lines::{Merged, merge, merge_lines, without_conflict};

@@ -23,6 +23,7 @@ pub(crate) struct Config {
     pub(crate) record_dir: Option<PathBuf>,
     pub(crate) repos: std::collections::BTreeMap<String, RepoConfig>,
     pub(crate) gate: umpire_gate::GateConfig,
+    pub(crate) regenerate: Vec<umpire_adjudicator::RegenerateConfig>,
     pub(crate) judge: umpire_adjudicator::JudgeConfig,
     pub(crate) limits: umpire_adjudicator::Limits,
     pub(crate) nats: umpire_jetstream::NatsConfig,
@@ -61,6 +62,8 @@ pub(crate) struct RepoConfig {
     /// A repository to mirror.
     pub(crate) url: Option<String>,
     pub(crate) gate: RepoGate,
+    /// Tried before the general ones.
+    pub(crate) regenerate: Vec<umpire_adjudicator::RegenerateConfig>,
 }
 
 /// How one repository's gate differs from `[gate]`.
@@ -71,6 +74,8 @@ pub(crate) struct RepoGate {
     pub(crate) protect: Option<Vec<String>>,
     /// Added to `gate.also_protect`.
     pub(crate) also_protect: Vec<String>,
+    /// Added to `gate.allow`.
+    pub(crate) allow: Vec<String>,
 }
 
 /// The `[prompts]` section.
@@ -104,6 +109,12 @@ impl Config {
         self.folder.join(path)
     }
 
+    /// The environment variables that are named as holding keys.
+    pub(crate) fn key_variables(&self) -> Vec<String> {
+        let named = [&self.model.key_env, &self.second_model.key_env];
+        named.into_iter().flatten().cloned().collect()
+    }
+
     fn layered(
         text: &str,
         origin: &str,
@@ -127,10 +138,15 @@ impl Config {
         Ok(config)
     }
 
-    /// Without the sections that may hold a password.
+    /// Without the keys that may hold a password.
     pub(crate) fn passed(&self) -> anyhow::Result<Passed> {
         let mut table = self.source.0.clone();
-        table.retain(|section, _| !["nats", "console", "model", "second_model"].contains(&section));
+        table.retain(|section, _| !["nats", "console"].contains(&section));
+        for model in ["model", "second_model"] {
+            if let Some(Value::Table(section)) = table.get_mut(model) {
+                section.retain(|key, _| key == "key_env");
+            }
+        }
         let (text, folder) = (toml::to_string(&table)?, self.folder.clone().into());
         Ok(Passed { text, folder })
     }

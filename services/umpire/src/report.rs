@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 use umpire_contracts::{
-    Candidate, DecidedBy, Finding, FindingKind, HunkReport, Label, OpenHunk, Outcome, Sides,
-    Verdict,
+    Candidate, DecidedBy, Finding, FindingKind, HunkReport, Label, OpenHunk, OptionReport, Outcome,
+    Regenerated, Sides, Verdict,
 };
 use umpire_text::shown::{BAD, FAINT, GOOD, STRONG, UNSURE};
 
@@ -30,6 +30,13 @@ pub(crate) fn print(outcome: &Outcome) -> io::Result<()> {
             write_open(out, open)?;
         }
     }
+    for Regenerated { path, by } in &outcome.regenerated {
+        let (path, by) = (one_line(path), one_line(by));
+        writeln!(
+            out,
+            "{STRONG}{path}{STRONG:#}\n  {GOOD}regenerated{GOOD:#}, by `{by}`\n"
+        )?;
+    }
     for finding in outcome.findings.iter().flatten() {
         write_finding(out, finding)?;
     }
@@ -46,7 +53,10 @@ pub(crate) fn print(outcome: &Outcome) -> io::Result<()> {
                     "  The resolution passed its review. Resolved by: {}",
                     one_line(by)
                 )?;
-            } else if outcome.hunks.is_empty() && outcome.stored.is_none() {
+            } else if outcome.hunks.is_empty()
+                && outcome.regenerated.is_empty()
+                && outcome.stored.is_none()
+            {
                 writeln!(
                     out,
                     "  Git merges the two with no conflict, so there was no hunk to judge."
@@ -115,6 +125,23 @@ fn write_options(out: &mut impl Write, hunk: &OpenHunk) -> io::Result<()> {
         if option.veto.is_none() && name.starts_with("both") {
             write_text(out, "", &option.text)?;
         }
+        write_elsewhere(out, option)?;
+    }
+    Ok(())
+}
+
+fn write_elsewhere(out: &mut impl Write, option: &OptionReport) -> io::Result<()> {
+    for moved in &option.elsewhere {
+        writeln!(
+            out,
+            "  {FAINT}{:6}{FAINT:#} {}:{}",
+            "to",
+            one_line(&moved.path),
+            moved.line
+        )?;
+        if !moved.text.is_empty() {
+            write_text(out, "", &moved.text)?;
+        }
     }
     Ok(())
 }
@@ -175,7 +202,10 @@ fn write_hunk(out: &mut impl Write, hunk: &HunkReport) -> io::Result<()> {
         .iter()
         .find(|option| option.name == hunk.choice);
     if let Some(option) = chosen.filter(|_| hunk.label == Label::Independent) {
-        write_text(out, "merged", &option.text)?;
+        if hunk.sides != Sides::default() {
+            write_text(out, "merged", &option.text)?;
+        }
+        write_elsewhere(out, option)?;
     }
     let by = name(hunk.decided_by);
     let by = hunk.model.as_deref().map_or(by, one_line);

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Context;
-use umpire_adjudicator::{Repositories, Settings};
+use umpire_adjudicator::{Generators, Repositories, Settings};
 use umpire_evaluation::{Player, Recorder};
 use umpire_gate::{Gate, GateConfig};
 
@@ -12,18 +12,32 @@ use crate::config::{Config, RepoConfig};
 use crate::model_setup;
 
 pub(crate) fn settings(config: &Config) -> anyhow::Result<Settings> {
+    let keys = config.key_variables();
     let mut settings = Settings {
         judge: config.judge.clone(),
         limits: config.limits,
+        generators: Generators::new(&config.regenerate, &keys).context("[[regenerate]]")?,
         ..Settings::new(Gate::new(&config.gate).context("[gate]")?)
     };
-    for (name, RepoConfig { gate: own, .. }) in &config.repos {
+    for (
+        name,
+        RepoConfig {
+            gate: own,
+            regenerate,
+            ..
+        },
+    ) in &config.repos
+    {
         let gate = Gate::new(&GateConfig {
             protect: own.protect.as_ref().unwrap_or(&config.gate.protect).clone(),
             also_protect: [&config.gate.also_protect[..], &own.also_protect].concat(),
+            allow: [&config.gate.allow[..], &own.allow].concat(),
         });
         let gate = gate.with_context(|| format!("[repos.{name}.gate]"))?;
         settings.gates.insert(name.clone(), gate);
+        let generators = Generators::new(regenerate.iter().chain(&config.regenerate), &keys);
+        let generators = generators.with_context(|| format!("[[repos.{name}.regenerate]]"))?;
+        settings.repo_generators.insert(name.clone(), generators);
     }
     Ok(settings)
 }

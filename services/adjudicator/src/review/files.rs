@@ -51,7 +51,10 @@ impl Files {
             Stop::unless_fit_to_show(&text.path, &bstr::join("\n", &own))?;
             lines.extend(own);
         }
-        let written = Written::of(lines);
+        let mut written = Written::of(lines);
+        self.texts
+            .iter()
+            .for_each(|text| written.note_superseded(text));
         let review = |text: &ResolvedText| {
             let review = text.review(&written, limits.syntax());
             let mut review = review.map_err(|error| Stop::from(error).about(&text.path))?;
@@ -128,6 +131,7 @@ fn is_generated(view: &dyn View, text: &ResolvedText) -> Result<bool, Stop> {
     );
     Ok(generated::by_name(path).is_err()
         || generated::by_header(path, texts).is_err()
+        || view.tools().is_some_and(|it| it.generators().cover(path))
         || generated::by_attributes(view, path)?)
 }
 

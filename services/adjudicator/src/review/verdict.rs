@@ -2,15 +2,15 @@
 
 use bstr::{BString, ByteSlice};
 use itertools::Itertools;
-use umpire_contracts::{Candidate, Cause, Finding, FindingKind, Resolution};
+use umpire_contracts::{Candidate, Cause, Finding, FindingKind, Regenerated, Resolution};
 use umpire_git::Edit;
 
 use super::files::Files;
-use crate::parallel;
 use crate::settings::Limits;
-use crate::steps::{checks, propose};
+use crate::steps::{checks, propose, regenerate};
 use crate::stop::Stop;
 use crate::view::View;
+use crate::{parallel, reports};
 
 /// The most findings in one outcome.
 const LISTED: usize = 500;
@@ -19,6 +19,7 @@ pub(crate) struct Reviewed {
     pub(crate) candidate: Result<Candidate, Stop>,
     pub(crate) findings: Vec<Finding>,
     pub(crate) warnings: Vec<String>,
+    pub(crate) regenerated: Vec<Regenerated>,
 }
 
 pub(crate) fn review(
@@ -26,7 +27,34 @@ pub(crate) fn review(
     resolution: &Resolution,
     limits: &Limits,
 ) -> Result<Reviewed, Stop> {
-    let (resolved, mut findings) = applied(view, resolution)?;
+    let (resolved, findings) = applied(view, resolution)?;
+    let mut awaited = regenerate::awaited(view);
+    awaited.retain(|path| findings.iter().any(|it| it.path == *path));
+    if awaited.is_empty() || awaited.len() < findings.len() {
+        let findings = findings
+            .into_iter()
+            .filter(|it| !awaited.iter().any(|path| *path == it.path));
+        return of_tree(resolved, findings.collect(), resolution, limits);
+    }
+    // All that the resolution leaves out is a tool's to make.
+    let mut warnings = Vec::new();
+    let made = regenerate::files(&*resolved, &awaited, &mut warnings)?;
+    let regenerated = reports::regenerated(&made);
+    let resolved = resolved.edited(made.into_iter().map(|it| it.edit).collect())?;
+    let mut reviewed = of_tree(resolved, Vec::new(), resolution, limits)?;
+    reviewed.warnings.extend(warnings);
+    Ok(Reviewed {
+        regenerated,
+        ..reviewed
+    })
+}
+
+fn of_tree(
+    resolved: Box<dyn View>,
+    mut findings: Vec<Finding>,
+    resolution: &Resolution,
+    limits: &Limits,
+) -> Result<Reviewed, Stop> {
     let mut warnings = Vec::new();
     if findings.is_empty() {
         let files = Files::read(&*resolved, limits)?;
@@ -54,6 +82,7 @@ pub(crate) fn review(
         candidate,
         findings,
         warnings,
+        regenerated: Vec::new(),
     })
 }
 

@@ -27,10 +27,15 @@ pub(crate) fn run(view: &dyn View, limits: &Limits) -> Result<(), Stop> {
             return Err(Stop::unsupported("binary", &[path]));
         }
     }
-    let trees = Checked {
-        view,
-        changes: view.both_changes()?.map(<[Change]>::to_vec),
-        is_review: false,
+    let texts = &view.conflicts().texts;
+    let trees = match view.departures().iter().all(|path| texts.contains(path)) {
+        true => Checked {
+            view,
+            changes: view.both_changes()?.map(<[Change]>::to_vec),
+            is_review: false,
+        },
+        // An edit was carried to another file, or a file was taken whole.
+        false => Checked::for_review(view)?,
     };
     if let Some(finding) = claimed::check(&trees, view.policy().claims.as_ref())? {
         return Err(finding.into());

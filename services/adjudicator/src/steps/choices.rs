@@ -4,7 +4,7 @@ use bstr::{BStr, ByteSlice};
 use itertools::Itertools;
 use umpire_contracts::{Cause, DecidedBy, HunkChoice, Label, Resolution, Side};
 
-use crate::docket::{Decided, Docket, Obstacle, Taken};
+use crate::docket::{Decided, Docket, Whole};
 use crate::stop::Stop;
 use crate::trees::Version;
 use crate::view::View;
@@ -29,17 +29,19 @@ pub(crate) fn make(
                 let decided = Decided::free(Some(option), DecidedBy::Choice, reason.to_owned());
                 docket.files[file].decide(hunk, decided);
             }
-            Pick::Whole(side) => {
-                let is_over = |obstacle: &Obstacle| obstacle.is_over(&choice.path);
-                let taken = docket.obstacles.extract_if(.., |it| is_over(it)).next();
-                for path in taken.into_iter().flat_map(|obstacle| obstacle.paths) {
-                    docket.taken.push(Taken {
-                        content: content(view, path.as_bstr(), side)?,
-                        path,
-                        side,
-                        reason: reason.to_owned(),
-                    });
-                }
+            Pick::Whole(whole) => {
+                docket.reopen(&choice.path);
+                let open = docket
+                    .obstacles
+                    .extract_if(.., |it| it.is_over(&choice.path))
+                    .next();
+                let of_side = |path: &BStr| match whole {
+                    Whole::Side(side) => content(view, path, side),
+                    Whole::Moved => Ok(None),
+                };
+                open.map_or(Ok(()), |it| {
+                    docket.take(it, whole, DecidedBy::Choice, reason, of_side)
+                })?;
             }
         }
     }
@@ -52,7 +54,7 @@ enum Pick {
         hunk: usize,
         option: usize,
     },
-    Whole(Side),
+    Whole(Whole),
 }
 
 fn pick(docket: &Docket, choice: &HunkChoice, reason: Option<&str>) -> Result<Pick, Stop> {
@@ -61,16 +63,20 @@ fn pick(docket: &Docket, choice: &HunkChoice, reason: Option<&str>) -> Result<Pi
     let name = choice.option.trim().to_lowercase();
     let no_such = |names: String| refuse(format!("there is no option `{name}`, only {names}"));
     let needs_reason = |veto: &str| refuse(format!("`{name}` needs a reason, since {veto}"));
-    if let Some(obstacle) = (docket.obstacles.iter()).find(|it| it.is_over(path) && *line == 1) {
-        let side = Side::BOTH.into_iter().find(|side| side.as_str() == name);
-        return match side {
-            _ if !obstacle.has_sides => Err(refuse(format!(
+    let mut obstacles = (docket.obstacles.iter()).chain(docket.taken.iter().map(|it| &it.obstacle));
+    if let Some(obstacle) = obstacles.find(|it| it.is_over(path) && *line == 1) {
+        let names = obstacle.options().map(Whole::name).join(", ");
+        if names.is_empty() {
+            return Err(refuse(format!(
                 "it has no options: {}",
                 obstacle.stop.reason()
-            ))),
-            None => Err(no_such("target, source".to_owned())),
-            Some(side) if reason.is_none() => Err(needs_reason(&Obstacle::veto(side))),
-            Some(side) => Ok(Pick::Whole(side)),
+            )));
+        }
+        let whole = obstacle.options().find(|whole| whole.name() == name);
+        let whole = whole.ok_or_else(|| no_such(names))?;
+        return match whole.veto() {
+            Some(veto) if reason.is_none() => Err(needs_reason(&veto)),
+            _ => Ok(Pick::Whole(whole)),
         };
     }
     let file = (docket.files.iter()).position(|file| file.path.to_str_lossy() == *path);

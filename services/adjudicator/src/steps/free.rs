@@ -7,7 +7,7 @@ use itertools::Itertools;
 use umpire_contracts::DecidedBy;
 
 use super::hunks::{self, Conflicted};
-use super::{precedents, stacked};
+use super::{moves, precedents, stacked};
 use crate::docket::{Decided, Docket, File, Obstacle};
 use crate::parallel;
 use crate::settings::{Confirm, Settings};
@@ -37,11 +37,9 @@ pub(crate) fn decide(view: &dyn View, settings: &Settings) -> Result<Docket, Sto
             decided.extend(Obstacle::note(&mut obstacles, &file.path, done)?);
         }
     }
-    Ok(Docket {
-        files: decided,
-        obstacles,
-        taken: Vec::new(),
-    })
+    let mut docket = Docket::new(decided, obstacles);
+    moves::follow(view, &mut docket, settings)?;
+    Ok(docket)
 }
 
 /// Runs of files that may be worked on at once, given the length of each one's longest version.

@@ -3,7 +3,7 @@
 use bstr::{BStr, ByteSlice};
 use umpire_contracts::Cause;
 
-use super::{attributes, generated};
+use super::{attributes, generated, regenerate};
 use crate::docket::Obstacle;
 use crate::settings::Limits;
 use crate::stop::Stop;
@@ -20,15 +20,22 @@ pub(crate) struct Conflicted {
 pub(crate) fn gather(view: &dyn View, limits: &Limits) -> Result<Conflicted, Stop> {
     let conflicts = view.conflicts();
     let is_alone = |path| conflicts.paths().filter(|named| *named == path).count() == 1;
-    let others = conflicts.others.iter().map(|other| Obstacle {
-        paths: other.paths.clone(),
-        stop: Stop::unsupported(&other.kind, &other.paths),
-        has_sides: matches!(&*other.kind, "modify/delete" | "binary")
-            && matches!(&other.paths[..], [path] if is_alone(path)),
+    let awaited = regenerate::awaited(view);
+    let others = conflicts.others.iter();
+    let others = others.filter(|it| !it.paths.iter().any(|path| awaited.contains(path)));
+    let others = others.map(|other| {
+        let has_sides = matches!(&*other.kind, "modify/delete" | "binary")
+            && matches!(&other.paths[..], [path] if is_alone(path));
+        let stop = Stop::unsupported(&other.kind, &other.paths);
+        Obstacle::new(other.paths.clone(), stop, has_sides)
     });
-    let mut obstacles: Vec<Obstacle> = others.collect();
+    let waiting = awaited.iter().map(|path| Obstacle {
+        awaits_tool: true,
+        ..Obstacle::new(vec![path.clone()], regenerate::waiting(path), true)
+    });
+    let mut obstacles: Vec<Obstacle> = others.chain(waiting).collect();
     let (mut readable, mut bytes) = (Vec::new(), 0);
-    for path in &conflicts.texts {
+    for path in conflicts.texts.iter().filter(|it| !awaited.contains(it)) {
         if let Some(size) =
             Obstacle::note(&mut obstacles, path, size(view, path.as_bstr(), limits))?
         {

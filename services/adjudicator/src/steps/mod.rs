@@ -12,6 +12,8 @@ pub(crate) mod hunks;
 mod intent;
 mod lineage;
 pub(crate) mod model;
+mod moves;
 pub(crate) mod precedents;
 pub(crate) mod propose;
+pub(crate) mod regenerate;
 mod stacked;

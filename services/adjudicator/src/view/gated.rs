@@ -1,10 +1,12 @@
 //! Step 2, the path gate, and all that the later steps can ask of a merge that has passed it.
 
 use bstr::{BStr, BString};
+use itertools::Itertools;
 use umpire_contracts::{Candidate, Cause, Side, Sides};
-use umpire_gate::Gate;
-use umpire_git::{Edit, Mode, ObjectId, OtherConflict};
+use umpire_gate::{Gate, Patterns};
+use umpire_git::{Checkout, Edit, Mode, ObjectId, OtherConflict};
 
+use crate::generators::Generators;
 use crate::policy::Policy;
 use crate::stop::Stop;
 use crate::trees::{Change, TreeError, Version};
@@ -68,6 +70,11 @@ pub(crate) trait View: Send + Sync {
         None
     }
 
+    /// Nothing without a whole tree for a command to run in.
+    fn tools(&self) -> Option<&dyn Tools> {
+        None
+    }
+
     /// The same merge, with these edits to [`Version::Merged`].
     fn edited(&self, edits: Vec<Edit>) -> Result<Box<dyn View>, Stop>;
 
@@ -79,6 +86,19 @@ pub(crate) trait View: Send + Sync {
 
     /// Hands [`Version::Merged`] to the caller.
     fn propose(&self, resolved_by: Option<&str>) -> Result<Candidate, Stop>;
+}
+
+/// What regenerating needs. A file here may be as large as `limits.merge_bytes`.
+pub(crate) trait Tools {
+    fn generators(&self) -> &Generators;
+
+    /// Nothing if the file is absent.
+    fn version(&self, version: Version, path: &BStr) -> Result<Option<Vec<u8>>, Stop>;
+
+    /// [`Version::Merged`], with these conflicted files as the target has them.
+    fn check_out(&self, paths: &[BString]) -> Result<Checkout, Stop>;
+
+    fn read(&self, checkout: &Checkout, path: &BStr) -> Result<Option<Vec<u8>>, Stop>;
 }
 
 /// What the merge by lines could not finish.
@@ -111,10 +131,41 @@ pub(super) fn pass_gate(
 ) -> Result<(), Stop> {
     match &gate.protected(paths)[..] {
         [] => Ok(()),
-        protected => Err(gated(protected)),
+        protected => Err(gated(gate, protected)),
     }
 }
 
-pub(super) fn gated(paths: &[BString]) -> Stop {
-    Stop::at(Cause::PathGated, paths, "protected, so nothing was read")
+/// Names the patterns at work, and the line that would lift them.
+pub(super) fn gated(gate: &Gate, paths: &[BString]) -> Stop {
+    const MOST_NAMED: usize = 10;
+    let protections = paths
+        .iter()
+        .filter_map(|it| gate.protection(it))
+        .collect_vec();
+    let patterns = protections
+        .iter()
+        .map(|it| it.pattern)
+        .unique()
+        .take(MOST_NAMED);
+    let mut detail = format!(
+        "protected by `{}`, so nothing was read",
+        patterns.format("`, `")
+    );
+    if protections.iter().all(|it| it.can_be_allowed) {
+        let exact = paths
+            .iter()
+            .take(MOST_NAMED)
+            .map(|path| Patterns::exactly(path));
+        let exact = toml::Value::from(exact.collect_vec());
+        let which = if paths.len() > MOST_NAMED {
+            "the first few"
+        } else {
+            "this"
+        };
+        detail +=
+            &format!("; the operator can let {which} through with `allow = {exact}` under [gate]");
+    } else {
+        detail += "; `gate.allow` lifts neither .umpire.toml nor what that file protects";
+    }
+    Stop::at(Cause::PathGated, paths, detail)
 }

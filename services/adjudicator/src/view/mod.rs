@@ -1,5 +1,6 @@
 //! One gated view of a merge, whether of two commits or of the files in an event.
 
+mod excepted;
 mod gated;
 mod inline;
 mod repository;

@@ -6,11 +6,15 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bstr::{BStr, BString};
 use once_cell::sync::OnceCell;
-use umpire_contracts::{Bundle, Candidate, Side, Sides};
+use umpire_contracts::{Bundle, Candidate, Cause, Side, Sides};
 use umpire_gate::{Gate, Pass};
-use umpire_git::{CANDIDATE_REF, Edit, Mode, ObjectId, Renames, Repository, Scratch};
+use umpire_git::{
+    CANDIDATE_REF, Checkout, Edit, Mode, ObjectId, Renames, Repository, Scratch, Workplace,
+};
 
-use super::gated::{Conflicts, Identity, View, gated, pass_gate};
+use super::excepted;
+use super::gated::{Conflicts, Identity, Tools, View, gated, pass_gate};
+use crate::generators::Generators;
 use crate::parallel;
 use crate::policy::Policy;
 use crate::request::{Delivery, Request};
@@ -43,7 +47,10 @@ struct Merge {
     /// the target's, or either's renames.
     plain: [OnceCell<Vec<umpire_git::Change>>; 2],
     paired: [OnceCell<Vec<Change>>; 2],
+    generators: Generators,
+    workplace: Workplace,
     file_bytes: u64,
+    merge_bytes: u64,
     delivery: Delivery,
 }
 
@@ -51,7 +58,7 @@ impl RepositoryView {
     pub(crate) fn open(
         repository: &Repository,
         [target, source]: [ObjectId; 2],
-        gate: &Gate,
+        repo: &str,
         settings: &Settings,
         request: Request,
     ) -> Result<RepositoryView, Stop> {
@@ -63,7 +70,7 @@ impl RepositoryView {
             },
             || {
                 let policy = Policy::at(&scratch, &target)?;
-                Ok::<_, Stop>((policy.tighten(gate)?, policy))
+                Ok::<_, Stop>((policy.tighten(settings.gate_for(repo))?, policy))
             },
         );
         let (bases, (gate, policy)) = (bases?, rules?);
@@ -83,6 +90,8 @@ impl RepositoryView {
         let landed = landed.iter().map(|change| &change.path);
         pass_gate(&gate, landed.chain(merge.conflicted()))?;
         Stop::past_limit("files", merge.texts.len(), settings.limits.files)?;
+
+        excepted::scan(&scratch, &gate, &by_source, settings.limits.file_bytes)?;
 
         let conflicts = Conflicts {
             texts: merge.texts.iter().map(|text| text.path.clone()).collect(),
@@ -106,7 +115,10 @@ impl RepositoryView {
                 blobs: blobs.collect(),
                 plain: [OnceCell::new(), by_source.into()],
                 paired: Default::default(),
+                generators: settings.generators_for(repo).clone(),
+                workplace: settings.workplace(),
                 file_bytes: settings.limits.file_bytes,
+                merge_bytes: settings.limits.merge_bytes,
                 delivery: request.delivery,
             }),
         })
@@ -130,7 +142,9 @@ impl RepositoryView {
 
 impl Merge {
     fn pass<'a>(&self, path: &'a BStr) -> Result<Pass<'a>, Stop> {
-        self.gate.pass(path).ok_or_else(|| gated(&[path.into()]))
+        self.gate
+            .pass(path)
+            .ok_or_else(|| gated(&self.gate, &[path.into()]))
     }
 
     fn read(&self, root: &ObjectId, path: &[u8]) -> umpire_git::Result<Option<Vec<u8>>> {
@@ -193,6 +207,57 @@ impl Merge {
             old_path: change.old_path,
         });
         Ok(changes.collect())
+    }
+}
+
+impl Tools for RepositoryView {
+    fn generators(&self) -> &Generators {
+        &self.merge.generators
+    }
+
+    fn version(&self, version: Version, path: &BStr) -> Result<Option<Vec<u8>>, Stop> {
+        let (merge, pass) = (&self.merge, self.merge.pass(path)?);
+        // A rename may have left a side's version of a conflict at another path.
+        let blobs = merge
+            .blobs
+            .get(path)
+            .map(|it| Version::PARENTS.zip(it.each_ref()));
+        let blob = blobs.and_then(|it| it.into_array().into_iter().find(|it| it.0 == version));
+        let read = match blob {
+            Some((_, Some(id))) => merge.scratch.blob(id, pass, merge.merge_bytes).map(Some),
+            _ => (merge.scratch).read(self.root(version), pass, merge.merge_bytes),
+        };
+        read.map_err(|error| past_merge_bytes(error, path))
+    }
+
+    fn check_out(&self, paths: &[BString]) -> Result<Checkout, Stop> {
+        let Merge {
+            scratch, commits, ..
+        } = &*self.merge;
+        let mut edits = Vec::new();
+        for path in paths.iter().cloned() {
+            let content = self.version(Version::Target, path.as_ref())?;
+            edits.push(Edit { path, content });
+        }
+        let tree = scratch.edited(&self.merged, &edits)?;
+        let made = scratch.commit_tree(&tree, &commits.target, &commits.source, None)?;
+        Ok(scratch.check_out(&made.commit, &self.merge.workplace)?)
+    }
+
+    fn read(&self, checkout: &Checkout, path: &BStr) -> Result<Option<Vec<u8>>, Stop> {
+        let read = checkout.read(self.merge.pass(path)?, self.merge.merge_bytes);
+        read.map_err(|error| past_merge_bytes(error, path))
+    }
+}
+
+fn past_merge_bytes(error: umpire_git::Error, path: &BStr) -> Stop {
+    match error {
+        umpire_git::Error::TooLarge { .. } => Stop::in_file(
+            Cause::TooLarge,
+            path,
+            format!("{error} (limits.merge_bytes)"),
+        ),
+        error => Stop::from(error).about(path),
     }
 }
 
@@ -305,6 +370,10 @@ impl View for RepositoryView {
         let (shared, _) = held(Side::Source)
             .find(|(commit, _)| blob(commit).is_some_and(|id| targets.contains(&id)))?;
         merge.read(&shared, path).ok()?
+    }
+
+    fn tools(&self) -> Option<&dyn Tools> {
+        Some(self)
     }
 
     fn edited(&self, edits: Vec<Edit>) -> Result<Box<dyn View>, Stop> {

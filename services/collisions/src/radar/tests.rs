@@ -64,7 +64,7 @@ fn shows(session: &str, moved: Vec<Moved>, depends_on: Vec<Dependency>) -> Repor
 fn report(fleet: &mut Fleet, mut report: Report) -> Vec<Collision> {
     let gate = Gate::new(&GateConfig {
         protect: vec![".env".to_owned()],
-        also_protect: Vec::new(),
+        ..GateConfig::default()
     });
     let session = report.session.clone();
     fleet.set_presence(&session, Presence::heard(None, &session, None, NOW));

@@ -8,10 +8,12 @@ use serde::Serialize;
 use tokio::task::spawn_blocking;
 use umpire_adjudicator::{Adjudicator, Delivery, Request};
 use umpire_contracts::{Cause, ConflictEvent, DecidedBy, Label, Outcome, Parent, Tokens, Verdict};
-use umpire_git::{ObjectId, PastMerge, Scratch};
+use umpire_git::{Merge, ObjectId, PastMerge, Scratch};
 
+use super::advice::Obstacle;
 use super::compare::Compared;
 use super::grade::Grade;
+use super::obstacles;
 
 /// The convoy whose budget bounds a whole run.
 pub(super) const CONVOY: &str = "backtest";
@@ -48,6 +50,9 @@ pub struct Row {
     pub(super) detail: Option<String>,
     pub(super) tokens: Tokens,
     pub(super) hunks: Vec<Decision>,
+    /// How many hunks, and conflicts over a whole file, were left open.
+    pub(super) open: usize,
+    pub(super) obstacles: Vec<Obstacle>,
     pub(super) files: Vec<Compared>,
 }
 
@@ -64,17 +69,18 @@ pub(super) struct Decision {
 impl Backtest {
     pub async fn try_again(self: Arc<Self>, merge: PastMerge) -> anyhow::Result<Tried> {
         let (scratch, parents) = (self.scratch.clone(), merge.clone());
-        match spawn_blocking(move || scratch.merge(&parents.target, &parents.source)).await? {
-            Ok(merged) if merged.texts.is_empty() && merged.others.is_empty() => {
-                return Ok(Tried::Clean);
-            }
-            Ok(_) => {}
-            Err(error) => {
-                return Ok(Tried::Unreadable {
-                    why: error.to_string(),
-                });
-            }
-        }
+        let merged =
+            match spawn_blocking(move || scratch.merge(&parents.target, &parents.source)).await? {
+                Ok(merged) if merged.texts.is_empty() && merged.others.is_empty() => {
+                    return Ok(Tried::Clean);
+                }
+                Ok(merged) => merged,
+                Err(error) => {
+                    return Ok(Tried::Unreadable {
+                        why: error.to_string(),
+                    });
+                }
+            };
         let parent = |commit: &ObjectId| Parent {
             commit: Some(commit.to_string()),
             ..Parent::default()
@@ -90,7 +96,7 @@ impl Backtest {
             ..Request::default()
         };
         let outcome = self.adjudicator.judge(&event, request).await;
-        let row = spawn_blocking(move || self.row(&merge, outcome)).await?;
+        let row = spawn_blocking(move || self.row(&merge, &merged, outcome)).await?;
         Ok(row.map_or_else(
             |error| Tried::Unreadable {
                 why: error.to_string(),
@@ -99,12 +105,27 @@ impl Backtest {
         ))
     }
 
-    fn row(&self, merge: &PastMerge, outcome: Outcome) -> umpire_git::Result<Row> {
+    fn row(&self, merge: &PastMerge, merged: &Merge, outcome: Outcome) -> umpire_git::Result<Row> {
+        let obstacles = obstacles::of(
+            &self.scratch,
+            &self.adjudicator.settings,
+            merge,
+            merged,
+            &outcome,
+        )?;
         let (mut files, mut escalated) = (Vec::new(), None);
         match outcome.verdict {
             Verdict::Candidate { candidate } => {
                 let tree = candidate.tree.unwrap_or_default().parse()?;
-                for path in outcome.hunks.iter().map(|hunk| &hunk.path).dedup() {
+                let taken = (outcome.hunks.iter())
+                    .flat_map(|hunk| hunk.options.iter().filter(|it| it.name == hunk.choice));
+                let homes = taken
+                    .flat_map(|option| &option.elsewhere)
+                    .map(|it| &it.path);
+                let paths = (outcome.hunks.iter().map(|hunk| &hunk.path))
+                    .chain(homes)
+                    .chain(outcome.regenerated.iter().map(|it| &it.path));
+                for path in paths.unique() {
                     files.push(self.compare(path, &tree, &merge.commit)?);
                 }
             }
@@ -138,6 +159,8 @@ impl Backtest {
             detail,
             tokens: outcome.tokens,
             hunks: hunks.collect(),
+            open: outcome.open.len(),
+            obstacles,
             files,
         })
     }
@@ -160,6 +183,8 @@ impl Backtest {
                     .read(committed, pass, settings.limits.file_bytes),
             ) {
                 (Some(proposed), Ok(Some(committed))) => Compared::of(path, &proposed, &committed),
+                (None, Ok(None)) => Compared::of(path, b"", b""),
+                (None, Ok(_)) => Compared::unmatched(path, "the merge commit keeps the file"),
                 (_, Ok(_)) => Compared::unmatched(path, "the merge commit has no such file"),
                 (_, Err(umpire_git::Error::TooLarge { .. })) => {
                     Compared::unmatched(path, "the committed file is past `limits.file_bytes`")

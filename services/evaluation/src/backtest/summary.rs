@@ -6,6 +6,7 @@ use itertools::Itertools;
 use serde::Serialize;
 use umpire_contracts::{Cause, DecidedBy, Label, Tokens, VERSION};
 
+use super::advice::Advice;
 use super::grade::Grade;
 use super::run::{CONVOY, Row, Tried};
 
@@ -16,6 +17,7 @@ pub struct Report {
     pub(super) tip: String,
     pub(super) model: Option<String>,
     pub(super) summary: Summary,
+    pub(super) advice: Advice,
     pub(super) warnings: Vec<String>,
     /// The conflicted ones, newest first.
     pub(super) merges: Vec<Row>,
@@ -37,6 +39,14 @@ pub(super) struct Summary {
     pub(super) median_tokens: Option<u64>,
     /// The commonest first.
     pub(super) causes: Vec<CauseCount>,
+    pub(super) in_escalated: HunkCount,
+}
+
+/// The hunks of the merges that escalated. A hand-back has only the open ones to resolve.
+#[derive(Serialize)]
+pub(super) struct HunkCount {
+    pub(super) decided: usize,
+    pub(super) open: usize,
 }
 
 #[derive(Serialize)]
@@ -111,6 +121,7 @@ impl Report {
             tip,
             model,
             summary,
+            advice: Advice::of(merges.iter().map(|row| &row.obstacles[..])),
             warnings,
             merges,
         }
@@ -126,7 +137,13 @@ impl Summary {
         let costs = costs.filter(|&cost| cost > 0).sorted().collect_vec();
         let causes = rows.iter().filter_map(|row| row.cause).counts().into_iter();
         let causes = causes.sorted_by_key(|&(cause, merges)| (Reverse(merges), cause));
+        let escalated = || rows.iter().filter(|row| row.cause.is_some());
+        let hunks = escalated().flat_map(|row| &row.hunks);
         Summary {
+            in_escalated: HunkCount {
+                decided: hunks.filter(|hunk| hunk.label != Label::Clash).count(),
+                open: escalated().map(|row| row.open).sum(),
+            },
             merges,
             unreadable,
             all: Tally::of(rows.iter()),

@@ -5,10 +5,14 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use umpire_text::shown::{BAD, FAINT, GOOD, STRONG, UNSURE, name, one_line};
 
+use super::advice::{Advice, Ranked};
 use super::compare::Compared;
 use super::grade::Grade;
 use super::run::Row;
-use super::summary::{Report, percent};
+use super::summary::{HunkCount, Report, percent};
+
+/// The most obstacles that are listed.
+const RANKED: usize = 15;
 
 impl Report {
     /// Writes it with colour codes.
@@ -16,6 +20,7 @@ impl Report {
         for row in (self.merges.iter()).filter(|row| row.grade == Some(Grade::Differs)) {
             write_disagreement(out, row)?;
         }
+        write_advice(out, &self.advice)?;
         write_figures(out, self)?;
         for warning in &self.warnings {
             writeln!(out, "{UNSURE}Warning{UNSURE:#}: {}", one_line(warning))?;
@@ -69,6 +74,37 @@ fn write_file(out: &mut impl Write, file: &Compared) -> io::Result<()> {
         0 => Ok(()),
         more => writeln!(out, "  {FAINT}… and {more} more in this file{FAINT:#}"),
     }
+}
+
+fn write_advice(out: &mut impl Write, advice: &Advice) -> io::Result<()> {
+    let Advice { stopped, left, .. } = advice;
+    if *stopped == 0 {
+        return Ok(());
+    }
+    writeln!(
+        out,
+        "{STRONG}Stopped before the judging{STRONG:#}: {stopped} of the merges"
+    )?;
+    for Ranked { obstacle, merges } in advice.obstacles.iter().take(RANKED) {
+        writeln!(
+            out,
+            "  {merges:4} {FAINT}{:20}{FAINT:#} {}",
+            name(obstacle.cause),
+            one_line(&obstacle.what)
+        )?;
+    }
+    if let more @ 1.. = advice.obstacles.len().saturating_sub(RANKED) {
+        writeln!(out, "       {FAINT}… and {more} more{FAINT:#}")?;
+    }
+    if advice.configuration.is_empty() {
+        return writeln!(out);
+    }
+    let helped = stopped - left;
+    writeln!(
+        out,
+        "\n{STRONG}This configuration would let {helped} of them be judged{STRONG:#}\n"
+    )?;
+    writeln!(out, "{}", advice.configuration)
 }
 
 fn write_figures(out: &mut impl Write, report: &Report) -> io::Result<()> {
@@ -132,5 +168,10 @@ fn write_figures(out: &mut impl Write, report: &Report) -> io::Result<()> {
         .causes
         .iter()
         .map(|it| format!("\n{:14}{} {}", "", it.merges, name(it.cause)));
-    writeln!(out, "  Escalated   {}{}", all.escalated, causes.format(""))
+    writeln!(out, "  Escalated   {}{}", all.escalated, causes.format(""))?;
+    let HunkCount { decided, open } = summary.in_escalated;
+    if all.escalated > 0 {
+        writeln!(out, "  Their hunks {decided} decided, {open} left open")?;
+    }
+    Ok(())
 }

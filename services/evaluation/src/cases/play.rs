@@ -63,6 +63,8 @@ impl Case {
 
 impl Player {
     pub fn new(settings: Arc<Settings>, prompts: Prompts) -> Player {
+        // A case holds too little of its repository for a tool to run in.
+        let settings = Arc::new(settings.without_generators());
         Player { settings, prompts }
     }
 

@@ -75,6 +75,10 @@ impl Recorder {
         ensure!(event.resolution.is_none(), "a case holds no resolution");
         let is_rebase = event.shape == umpire_contracts::Shape::Rebase;
         ensure!(!is_rebase, "a case holds no rebase");
+        ensure!(
+            outcome.regenerated.is_empty(),
+            "a case holds no regenerated file"
+        );
         for reach in [Reach::Named, Reach::Changed] {
             let case = Case {
                 files: self.files(event, picked, outcome, reach).await?,

@@ -29,7 +29,10 @@ pub struct ResolvedText {
 
 /// The lines in a resolution that neither side has in the same file. What was moved or rewritten
 /// is among them.
-pub struct Written<'a>(Pool<'a>);
+pub struct Written<'a> {
+    pool: Pool<'a>,
+    superseded: HashSet<&'a [u8]>,
+}
 
 #[derive(Debug, Default)]
 pub struct Review {
@@ -44,10 +47,22 @@ impl<'a> Written<'a> {
 
     pub fn of(lines: impl IntoIterator<Item = &'a [u8]>) -> Written<'a> {
         let mut bytes = 0;
-        Written(Pool::of(lines.into_iter().take_while(|line| {
+        let pool = Pool::of(lines.into_iter().take_while(|line| {
             bytes += line.len() + 1;
             bytes <= Self::MOST_BYTES
-        })))
+        }));
+        let superseded = HashSet::new();
+        Written { pool, superseded }
+    }
+
+    /// Notes the base's lines that neither side keeps in this file. If one side moved such a line
+    /// to another file, the other side's edit may replace it there.
+    pub fn note_superseded(&mut self, file: &'a ResolvedText) {
+        let lines = |text: &'a Vec<u8>| text.lines().map(<[u8]>::trim_ascii);
+        let kept: HashSet<_> = lines(&file.sides.target)
+            .chain(lines(&file.sides.source))
+            .collect();
+        (self.superseded).extend(lines(&file.sides.base).filter(|line| !kept.contains(line)));
     }
 }
 
@@ -103,7 +118,8 @@ impl ResolvedText {
                 own: &sides[side],
                 other: &sides[side.other()],
                 result: &result,
-                written: &written.0,
+                written: &written.pool,
+                superseded: &written.superseded,
                 is_prose: format.genre().is_prose(),
                 is_indented: format.has(Trait::NestsByIndent),
             };

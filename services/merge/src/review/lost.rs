@@ -6,6 +6,7 @@
 //! Counting is what lets a change be moved, wrapped or folded into the other side's line.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use bstr::ByteSlice;
@@ -42,6 +43,8 @@ pub(super) struct Inquiry<'t, 'a> {
     pub result: &'t Text<'a>,
     /// Lines that whoever resolved the merge wrote or moved, in this file or another.
     pub written: &'t Pool<'a>,
+    /// Lines of the base, trimmed, that neither side keeps in their file.
+    pub superseded: &'t HashSet<&'a [u8]>,
     pub is_prose: bool,
     pub is_indented: bool,
 }
@@ -124,6 +127,7 @@ impl<'a> Inquiry<'_, 'a> {
         let copies = self.result.count_line(line);
         let own_terms = terms(line.raw);
         if own_terms.is_empty()
+            || self.base.count_line(line) == 0 && self.superseded.contains(line.raw.trim_ascii())
             || copies >= self.own.count_line(line)
             || copies > self.other.count_line(line)
         {

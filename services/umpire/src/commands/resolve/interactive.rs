@@ -55,16 +55,17 @@ pub(super) async fn step_through(pass: &Pass<'_>, mut passed: Passed) -> anyhow:
     }
 }
 
-/// Whether the work tree still has the hunk unresolved.
+/// Whether the work tree still has the hunk unresolved, and for a person to resolve.
 fn is_waiting(hunk: &OpenHunk, passed: &Passed) -> bool {
     let mut files = passed
         .files
         .iter()
         .filter(|it| it.path.to_str_lossy() == hunk.path);
-    files.any(|file| match &file.progress {
-        Progress::Marked(lines) => lines.contains(&hunk.line),
-        progress => *progress == Progress::Untouched,
-    })
+    !hunk.awaits_tool
+        && files.any(|file| match &file.progress {
+            Progress::Marked(lines) => lines.contains(&hunk.line),
+            progress => *progress == Progress::Untouched,
+        })
 }
 
 fn ask(hunk: &OpenHunk, usual_why: Option<&str>) -> io::Result<Answer> {

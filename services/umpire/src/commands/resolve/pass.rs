@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, ensure};
 use bstr::ByteSlice;
+use itertools::Itertools;
 use umpire_adjudicator::{Adjudicator, Draft, Extent};
 use umpire_contracts::{Cause, ConflictEvent, HunkChoice, Outcome, Resolution, Verdict};
 use umpire_git::{ObjectId, Stopped, Temporary, Workplace};
@@ -88,6 +89,7 @@ impl Pass<'_> {
         };
         if let Some(stopped) = &stopped {
             self.write(stopped, &drafts, &mut passed)?;
+            self.regenerate(&mut passed).await?;
             if !passed.files.is_empty() {
                 umpire_handback::remember(stopped, &choices)?;
             }
@@ -155,6 +157,54 @@ impl Pass<'_> {
         passed.is_applied = is_candidate
             && passed.is_done()
             && umpire_handback::staged_otherwise(stopped, drafts)?.is_empty();
+        Ok(())
+    }
+
+    /// Once all else has been resolved by hand, the files that wait for their tools are made from that.
+    async fn regenerate(&self, passed: &mut Passed) -> anyhow::Result<()> {
+        let Merge {
+            repository, event, ..
+        } = self.merge;
+        let settings = &self.adjudicator.settings;
+        let is_done = |it: &&Applied| matches!(it.progress, Progress::Staged | Progress::Edited);
+        let left = passed.files.iter().filter(|it| !is_done(it)).collect_vec();
+        let waits = |it: &&Applied| {
+            it.progress == Progress::Untouched
+                && settings.generators_for(&event.repo).cover(&it.path)
+        };
+        // Otherwise the tools have had their turn on this very tree.
+        let is_by_hand = matches!(&passed.outcome.verdict, Verdict::Escalation { escalation }
+            if escalation.cause != Cause::GeneratedFile)
+            || passed
+                .files
+                .iter()
+                .any(|it| it.progress == Progress::Edited);
+        if left.is_empty() || !left.iter().all(waits) || !is_by_hand {
+            return Ok(());
+        }
+        let stopped = repository
+            .stopped()?
+            .context("git has moved on meanwhile")?;
+        let tree = stopped.present_tree(settings.gate_for(&event.repo))?;
+        let paths = left.iter().map(|it| it.path.clone()).collect();
+        match (self.adjudicator)
+            .regenerate(event, self.merge.request(), tree, paths)
+            .await
+        {
+            Ok((regenerated, drafts)) => {
+                let written = umpire_handback::apply_partly(repository, &stopped, &drafts, true)?;
+                for file in written
+                    .into_iter()
+                    .filter(|it| it.progress != Progress::Untouched)
+                {
+                    passed.outcome.open.retain(|it| it.path != file.path);
+                    passed.files.retain(|it| it.path != file.path);
+                    passed.files.push(file);
+                }
+                passed.outcome.regenerated = regenerated;
+            }
+            Err(escalation) => passed.outcome.verdict = Verdict::Escalation { escalation },
+        }
         Ok(())
     }
 

@@ -1,36 +1,15 @@
-//! A merge request's conflicts, and what has been decided on each.
+//! A file with hunks, and what has been decided on each.
 
 use bstr::{BString, ByteSlice};
 use itertools::Itertools;
-use umpire_contracts::{Cause, DecidedBy, Side, Tokens};
-use umpire_git::Edit;
+use umpire_contracts::{Cause, DecidedBy, Tokens};
+use umpire_merge::{Carried, Examined, Hunk, Resolution};
 
 use crate::draft::{Draft, Piece};
 use crate::stop::Stop;
-use umpire_merge::{Examined, Hunk, Resolution};
 
-pub(crate) struct Docket {
-    pub(crate) files: Vec<File>,
-    pub(crate) obstacles: Vec<Obstacle>,
-    pub(crate) taken: Vec<Taken>,
-}
-
-/// An obstacle that someone cleared by taking one side's file.
-pub(crate) struct Taken {
-    pub(crate) path: BString,
-    pub(crate) side: Side,
-    /// Nothing if that side deleted it.
-    pub(crate) content: Option<Vec<u8>>,
-    pub(crate) reason: String,
-}
-
-/// A conflict that has no hunks to judge, such as a lockfile or a deletion.
-pub(crate) struct Obstacle {
-    pub(crate) paths: Vec<BString>,
-    pub(crate) stop: Stop,
-    /// Whether either side's file can be taken whole.
-    pub(crate) has_sides: bool,
-}
+/// The name of the option that follows a move.
+pub(crate) const MOVED: &str = "moved";
 
 /// A file whose hunks were examined.
 pub(crate) struct File {
@@ -40,6 +19,8 @@ pub(crate) struct File {
     between: Vec<Vec<u8>>,
     /// For each hunk.
     decisions: Vec<Option<Decided>>,
+    /// For each hunk: what its option [`MOVED`] does in other files.
+    carried: Vec<Vec<Carried>>,
     /// Once every hunk has its option and they were tried together: why they are not safe so.
     together: Option<Result<(), String>>,
 }
@@ -55,98 +36,13 @@ pub(crate) struct Decided {
     pub(crate) prompt: Option<String>,
 }
 
-impl Docket {
-    /// Stops at the first thing that no model's answer could mend.
-    pub(crate) fn unobstructed(&self) -> Result<(), Stop> {
-        if let Some(obstacle) = self.obstacles.first() {
-            return Err(obstacle.stop.clone());
-        }
-        for file in &self.files {
-            let mut decided = file.decisions.iter().enumerate();
-            let clash = decided.find_map(|(index, decided)| {
-                Some((index, decided.as_ref().filter(|it| it.option.is_none())?))
-            });
-            if let Some((index, decided)) = clash {
-                return Err(file.stop(index, Cause::Clash, &decided.reason));
-            }
-        }
-        self.files.iter().try_for_each(File::safe_together)
-    }
-
-    /// Whether a model's answers could still make a candidate.
-    pub(crate) fn needs_model(&self) -> bool {
-        let is_undecided = |file: &File| !file.undecided().is_empty();
-        self.unobstructed().is_ok() && self.files.iter().any(is_undecided)
-    }
-
-    /// Every file with its choices made. One open hunk means that there is none.
-    pub(crate) fn into_edits(self) -> Result<Vec<Edit>, Stop> {
-        self.unobstructed()?;
-        let mut edits = Vec::new();
-        for file in self.files {
-            let content = file.text().filter(|_| file.together.is_some());
-            if content.is_none() {
-                return Err(Stop::in_file(
-                    Cause::Clash,
-                    &file.path,
-                    "a hunk is undecided",
-                ));
-            }
-            let path = file.path;
-            edits.push(Edit { path, content });
-        }
-        let taken = self.taken.into_iter();
-        edits.extend(taken.map(|Taken { path, content, .. }| Edit { path, content }));
-        Ok(edits)
-    }
-
-    /// Every file but the obstacles, as far as it is decided.
-    pub(crate) fn drafts(&self) -> Vec<Draft> {
-        let taken = self.taken.iter().map(|taken| Draft {
-            path: taken.path.clone(),
-            pieces: taken.content.clone().map(|text| vec![Piece::Merged(text)]),
-        });
-        self.files.iter().map(File::draft).chain(taken).collect()
-    }
-}
-
-impl Obstacle {
-    pub(crate) fn is_over(&self, path: &str) -> bool {
-        self.paths.iter().any(|own| own.to_str_lossy() == path)
-    }
-
-    /// What speaks against taking one side's file whole.
-    pub(crate) fn veto(side: Side) -> String {
-        format!("it would drop what the {} did to the file", side.other())
-    }
-
-    /// Adds a stop to `obstacles` if the other files can be judged in spite of it.
-    pub(crate) fn note<T>(
-        obstacles: &mut Vec<Obstacle>,
-        path: &BString,
-        result: Result<T, Stop>,
-    ) -> Result<Option<T>, Stop> {
-        match result {
-            Err(stop) if stop.is_about_one_file() => {
-                let paths = vec![path.clone()];
-                obstacles.push(Obstacle {
-                    paths,
-                    has_sides: stop.cause() != Cause::TooLarge,
-                    stop,
-                });
-                Ok(None)
-            }
-            result => result.map(Some),
-        }
-    }
-}
-
 impl File {
     pub(crate) fn new(path: BString, examined: &Examined) -> File {
         File {
             path,
             hunks: examined.hunks.clone(),
             decisions: vec![None; examined.hunks.len()],
+            carried: vec![Vec::new(); examined.hunks.len()],
             between: examined.between().to_vec(),
             together: None,
         }
@@ -159,6 +55,37 @@ impl File {
     pub(crate) fn undecided(&self) -> Vec<usize> {
         let indexes = 0..self.hunks.len();
         indexes.filter(|&at| self.decisions[at].is_none()).collect()
+    }
+
+    pub(crate) fn is_chosen(&self, hunk: usize) -> bool {
+        self.decisions[hunk]
+            .as_ref()
+            .is_some_and(|it| it.option.is_some())
+    }
+
+    /// Adds the option [`MOVED`], and returns its index.
+    pub(crate) fn offer(
+        &mut self,
+        hunk: usize,
+        option: Resolution,
+        carried: Vec<Carried>,
+    ) -> usize {
+        self.carried[hunk] = carried;
+        self.hunks[hunk].options.push(option);
+        self.hunks[hunk].options.len() - 1
+    }
+
+    pub(crate) fn offered(&self, hunk: usize) -> &[Carried] {
+        &self.carried[hunk]
+    }
+
+    /// What the options that were taken do in other files.
+    pub(super) fn carried(&self) -> impl Iterator<Item = &Carried> {
+        let is_moved = |option: Option<&Resolution>| option.is_some_and(|it| it.name == MOVED);
+        let hunks = self.chosen().zip(&self.carried);
+        let taken =
+            hunks.filter(move |(option, _)| is_moved(*option) && self.joint_veto().is_none());
+        taken.flat_map(|(_, carried)| carried)
     }
 
     /// The span that a hunk's work and its decision are logged in.
@@ -191,9 +118,11 @@ impl File {
         self.together = Some(veto.map(joint).map_or(Ok(()), Err));
     }
 
-    /// Whether someone chose an option that a veto struck.
+    /// Whether an option was taken that the vetoes struck, or never saw.
     pub(crate) fn is_overruled(&self) -> bool {
-        self.chosen().flatten().any(|option| option.veto.is_some())
+        self.chosen()
+            .flatten()
+            .any(|option| option.veto.is_some() || option.name == MOVED)
     }
 
     /// Nothing while a hunk is open.
@@ -209,7 +138,23 @@ impl File {
         (self.each()).map(|(hunk, decided)| Some(&hunk.options[decided?.option?]))
     }
 
-    fn draft(&self) -> Draft {
+    /// The whole file, once its options have been tried together.
+    pub(super) fn finished(&self) -> Result<Vec<u8>, Stop> {
+        let text = self.text().filter(|_| self.together.is_some());
+        text.ok_or_else(|| Stop::in_file(Cause::Clash, &self.path, "a hunk is undecided"))
+    }
+
+    /// Stops at the first hunk that was found to be a clash.
+    pub(super) fn no_clash(&self) -> Result<(), Stop> {
+        for (index, decided) in self.decisions.iter().enumerate() {
+            if let Some(decided) = decided.as_ref().filter(|it| it.option.is_none()) {
+                return Err(self.stop(index, Cause::Clash, &decided.reason));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn draft(&self) -> Draft {
         let hunks = self.hunks.iter().zip(self.chosen());
         let hunks = hunks.map(|(hunk, option)| Piece::Hunk {
             line: hunk.line,
@@ -220,6 +165,7 @@ impl File {
         Draft {
             path: self.path.clone(),
             pieces: Some(between.interleave(hunks).collect()),
+            clean: None,
         }
     }
 
@@ -228,7 +174,7 @@ impl File {
         Some(self.together.as_ref()?.as_ref().err()?)
     }
 
-    fn safe_together(&self) -> Result<(), Stop> {
+    pub(super) fn safe_together(&self) -> Result<(), Stop> {
         let stop = |veto| Stop::in_file(Cause::Clash, &self.path, veto);
         self.joint_veto().map(stop).map_or(Ok(()), Err)
     }

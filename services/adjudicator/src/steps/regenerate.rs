@@ -1,0 +1,178 @@
+//! Between steps 7 and 8: conflicted lockfiles and generated files are made again by their tools.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+use bstr::{BStr, BString, ByteSlice};
+use itertools::Itertools;
+use umpire_contracts::{Cause, Side};
+use umpire_git::{Checkout, Edit};
+
+use crate::docket::{Docket, Made};
+use crate::draft::Clean;
+use crate::generators::{Generator, Preset};
+use crate::stop::Stop;
+use crate::trees::Version;
+use crate::view::View;
+
+/// The conflicts that a command of the operator's settles: those of a file that both sides keep.
+pub(crate) fn awaited(view: &dyn View) -> Vec<BString> {
+    let (conflicts, Some(tools)) = (view.conflicts(), view.tools()) else {
+        return Vec::new();
+    };
+    let binaries = conflicts.others.iter().filter(|it| it.kind == "binary");
+    let paths = (conflicts.texts.iter()).chain(binaries.flat_map(|it| &it.paths));
+    let is_alone = |path: &&BString| conflicts.paths().filter(|it| it == path).count() == 1;
+    let covered = paths.filter(|path| tools.generators().cover(path));
+    covered.filter(is_alone).cloned().collect()
+}
+
+/// Why such a file is open while anything else is.
+pub(crate) fn waiting(path: &[u8]) -> Stop {
+    let detail = "its own tool makes it again, once every other conflict is resolved";
+    Stop::in_file(Cause::GeneratedFile, path, detail)
+}
+
+/// Clears the obstacles that wait for their tools, or gives them the reason why they stay.
+pub(crate) fn clear(
+    view: &dyn View,
+    docket: &mut Docket,
+    warnings: &mut Vec<String>,
+) -> Result<(), Stop> {
+    let waiting = docket.obstacles.iter().filter(|it| it.awaits_tool);
+    let paths = waiting.flat_map(|it| it.paths.clone()).collect_vec();
+    if paths.is_empty() {
+        return Ok(());
+    }
+    let made = files(&*view.edited(docket.edits()?)?, &paths, warnings);
+    docket.made = made.inspect_err(|stop| {
+        for obstacle in &mut docket.obstacles {
+            (obstacle.stop, obstacle.awaits_tool) = (stop.clone(), false);
+        }
+    })?;
+    docket.obstacles.clear();
+    Ok(())
+}
+
+/// Runs the tools of `paths` on the view's merged tree, from the target's version of each.
+pub(crate) fn files(
+    view: &dyn View,
+    paths: &[BString],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Made>, Stop> {
+    let Some(tools) = view.tools().filter(|_| !paths.is_empty()) else {
+        return Ok(Vec::new());
+    };
+    let checkout = tools.check_out(paths)?;
+    let generators = tools.generators();
+    let jobs = paths.iter().filter_map(|path| {
+        let folder = path.rsplit_once_str("/").unwrap_or_default().0;
+        Some(((generators.position(path)?, folder), path.clone()))
+    });
+    // Each path that is made, with the command that was the first to touch it.
+    let mut makers = BTreeMap::new();
+    for ((position, folder), own) in BTreeMap::from_iter(jobs.into_group_map()) {
+        let generator = generators.at(position);
+        let fail = |detail| Stop::at(Cause::GeneratedFile, &own, detail);
+        run(generator, &checkout, folder).map_err(fail)?;
+        let changed = checkout
+            .changed()
+            .map_err(|error| fail(error.to_string()))?;
+        let is_stray =
+            |path: &&BString| !makers.contains_key(*path) && !generator.paths.covers(path);
+        if let Some(stray) = changed.iter().find(is_stray) {
+            let line = &generator.shell.line;
+            return Err(fail(format!(
+                "`{line}` also changed {stray}, which is not among its `paths`"
+            )));
+        }
+        for path in own.iter().cloned().chain(changed) {
+            makers.entry(path).or_insert(&generator.shell.line);
+        }
+    }
+    let mut made = Vec::new();
+    for (path, by) in makers {
+        let content = tools.read(&checkout, path.as_bstr())?;
+        let fail =
+            |what: &str| Stop::in_file(Cause::GeneratedFile, &path, format!("`{by}` {what}"));
+        let versions = Side::BOTH.map(|side| tools.version(side.into(), path.as_bstr()));
+        let [target, source] = versions.map(Result::unwrap_or_default);
+        let clean = match (paths.contains(&path), &content) {
+            (true, None) => return Err(fail("left no such file")),
+            (true, _) => None,
+            (false, _) => Some(Clean(tools.version(Version::Merged, path.as_bstr())?)),
+        };
+        let parents = [&target, &source].map(|it| it.as_deref().unwrap_or_default());
+        let text = content.as_deref().unwrap_or_default();
+        check(text, parents).map_err(|what| fail(&what))?;
+        if clean.is_none() && text == parents[0] && !has_inputs(view, path.as_bstr())? {
+            return Err(fail(
+                "left it as the target has it. The source changed it and nothing that it is made \
+                 from, as when a pin is moved on purpose, so that change would be lost",
+            ));
+        }
+        if clean.is_none() && Preset::of(&path).is_some() {
+            let base = tools
+                .version(Version::Base, path.as_bstr())?
+                .unwrap_or_default();
+            warnings.extend(lost_pins(&path, [&base, parents[0], text], parents[1]));
+        }
+        let (edit, by) = (Edit { path, content }, by.clone());
+        made.push(Made { edit, by, clean });
+    }
+    Ok(made)
+}
+
+/// It blocks a thread of the runtime's.
+fn run(generator: &Generator, checkout: &Checkout, folder: &[u8]) -> Result<(), String> {
+    let (shell, folder) = (
+        &generator.shell,
+        checkout.path().join(OsStr::from_bytes(folder)),
+    );
+    tracing::info!(command = shell.line, "regenerating");
+    match tokio::runtime::Handle::current().block_on(shell.run(&folder)) {
+        Ok(None) => Ok(()),
+        Ok(Some(failure)) => Err(failure.report(&format!("`{}`", shell.line))),
+        Err(error) => Err(format!("`sh` cannot be started: {error}")),
+    }
+}
+
+/// Only the lines that neither side has are the tool's to answer for.
+fn check(text: &[u8], parents: [&[u8]; 2]) -> Result<(), String> {
+    let known: HashSet<_> = parents.into_iter().flat_map(<[u8]>::lines).collect();
+    let new = text
+        .lines()
+        .filter(|line| !known.contains(line))
+        .collect_vec();
+    let is_marker = |line: &&[u8]| {
+        [b"<<<<<<<", b">>>>>>>"]
+            .iter()
+            .any(|it| line.starts_with(*it))
+    };
+    if new.iter().any(is_marker) {
+        return Err("left conflict markers in it".to_owned());
+    }
+    match umpire_gate::sensitive(&bstr::join("\n", new)) {
+        Some(what) => Err(format!("wrote {what} into it")),
+        None => Ok(()),
+    }
+}
+
+/// Whether the source changed any file that could explain its change to this one.
+fn has_inputs(view: &dyn View, path: &BStr) -> Result<bool, Stop> {
+    let preset = Preset::of(path);
+    let is_input = |other: &BString| other != path && preset.is_none_or(|it| it.reads(other));
+    Ok(view
+        .changes(Side::Source)?
+        .iter()
+        .any(|it| is_input(&it.path)))
+}
+
+fn lost_pins(path: &BString, others: [&[u8]; 3], source: &[u8]) -> Option<String> {
+    let known: HashSet<_> = others.into_iter().flat_map(<[u8]>::lines).collect();
+    let lost = source.lines().filter(|line| !known.contains(line)).count();
+    (lost > 0).then(|| {
+        format!("{path}: the tool started from the target's pins, and did not write {lost} of the source's new lines")
+    })
+}
