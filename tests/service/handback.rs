@@ -74,6 +74,44 @@ async fn a_resolution_is_reviewed_as_files_or_as_a_commit_that_a_mirror_fetches(
 }
 
 #[tokio::test]
+async fn a_written_hunk_gets_the_review_of_the_whole_file() {
+    let (nats, repo) = (Nats::start(), Repo::conflicted(&[EASY, CLASH]));
+    let rig = Rig::new(nats.url(), "").await;
+    let _worker = rig.worker(&[&repo_flag(&repo)]).await;
+    let merged = "import os\nimport csv\nimport json\n";
+    let texts = [
+        ("ATTEMPTS = (\n", Some(Cause::ResolutionRefused)),
+        ("ATTEMPTS = 1\n", Some(Cause::ResolutionRefused)),
+        ("ATTEMPTS = 5 if SLOW else 1\n", None),
+    ];
+    for (n, (text, expected)) in texts.into_iter().enumerate() {
+        let send = async |way, resolution| {
+            let event = of_repo(&format!("{way}-{n}"), &repo);
+            rig.judge(&resolved(event, resolution)).await
+        };
+        let choice = json!({"path": CLASH.path, "line": 1, "option": "other", "text": text});
+        let by_hunk = send("hunk", json!({"by": "a7", "choices": [choice]})).await;
+        let files = json!([
+            {"path": EASY.path, "content": merged},
+            {"path": CLASH.path, "content": text},
+        ]);
+        let by_file = send("file", json!({"by": "a7", "files": files})).await;
+        assert_eq!(cause(&by_hunk), expected, "{text}");
+        assert_eq!(by_hunk.findings, by_file.findings);
+        assert_eq!(by_hunk.verdict, by_file.verdict);
+    }
+    let secret = "ATTEMPTS = 'postgres://app:marmalade@db/app'\n";
+    let choice = json!({"path": CLASH.path, "line": 1, "option": "other", "text": secret});
+    let event = resolved(
+        of_repo("secret", &repo),
+        json!({"by": "a7", "choices": [choice]}),
+    );
+    let outcome = rig.judge(&event).await;
+    assert_eq!(cause(&outcome), Some(Cause::SensitiveContent));
+    assert!(!json!(outcome).to_string().contains("marmalade"));
+}
+
+#[tokio::test]
 async fn settling_every_open_hunk_gives_a_candidate_and_asks_the_model_nothing() {
     let deleted = Versions {
         path: "old.py",

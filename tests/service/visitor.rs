@@ -79,6 +79,7 @@ pub(crate) async fn store_history(rig: &Rig, samples: &[Outcome], count: usize) 
             shadow: false,
             digest: String::new(),
             event: None,
+            origin: None,
         })
     });
     let stored = futures::stream::iter(copies).buffer_unordered(32);

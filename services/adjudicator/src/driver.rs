@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bstr::BString;
 
 use umpire_contracts::{
-    Candidate, Cause, ConflictEvent, Escalation, InlineFile, OpenHunk, Outcome, Parent,
+    Candidate, Cause, ConflictEvent, Escalation, Finding, InlineFile, OpenHunk, Outcome, Parent,
     Regenerated, Resolution, Side, Sides, Skipped, Verdict,
 };
 use umpire_git::ObjectId;
@@ -17,7 +17,7 @@ use crate::draft::Draft;
 use crate::off_thread::off_thread;
 use crate::reports;
 use crate::request::{Repositories, Request};
-use crate::review::{Reviewed, review};
+use crate::review::{Reviewed, review, review_edits};
 use crate::settings::Settings;
 use crate::steps::{admit, choices, free, model, propose, regenerate};
 use crate::stop::Stop;
@@ -42,6 +42,7 @@ struct Case {
 /// What the steps after the model come to.
 struct Concluded {
     candidate: Result<Candidate, Stop>,
+    findings: Option<Vec<Finding>>,
     open: Vec<OpenHunk>,
     drafts: Vec<Draft>,
     regenerated: Vec<Regenerated>,
@@ -201,10 +202,19 @@ impl Adjudicator {
             let asked = asked.and_then(|()| regenerate::clear(&*view, &mut docket, &mut notes));
             let (open, regenerated) = (reports::open(&docket), reports::regenerated(&docket.made));
             let drafts = extent.map_or(Ok(Vec::new()), |_| docket.drafts())?;
-            let propose =
-                |()| propose::candidate(&*view, docket, resolution.as_ref(), &settings.limits);
+            let (mut findings, limits) = (None, &settings.limits);
+            let candidate = asked.and_then(|()| match &resolution {
+                Some(resolution) if resolution.reviews_choices() => {
+                    let reviewed = review_edits(&*view, docket.into_edits()?, resolution, limits)?;
+                    findings = Some(reviewed.findings);
+                    notes.extend(reviewed.warnings);
+                    reviewed.candidate
+                }
+                _ => propose::candidate(&*view, docket, resolution.as_ref(), limits),
+            });
             Ok(Concluded {
-                candidate: asked.and_then(propose),
+                candidate,
+                findings,
                 open,
                 drafts,
                 regenerated,
@@ -213,6 +223,7 @@ impl Adjudicator {
         });
         let Concluded {
             candidate,
+            findings,
             open,
             drafts,
             regenerated,
@@ -226,6 +237,7 @@ impl Adjudicator {
         let outcome = Outcome {
             hunks,
             open,
+            findings,
             regenerated,
             warnings,
             ..outcome
@@ -238,6 +250,7 @@ impl Concluded {
     fn stopped(stop: Stop) -> Concluded {
         Concluded {
             candidate: Err(stop),
+            findings: None,
             open: Vec::new(),
             drafts: Vec::new(),
             regenerated: Vec::new(),

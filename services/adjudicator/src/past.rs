@@ -48,10 +48,11 @@ fn read(
         let committed = words(&committed.unwrap_or_default());
         for hunk in file.hunks.iter().filter(|hunk| hunk.ruling.is_none()) {
             let situation = situation(&file.path, hunk);
+            let taken = taken(hunk, &committed);
             rows.push(Row {
                 v: VERSION,
                 date: date(merge),
-                chose: situation.choice(taken(hunk, &committed)),
+                chose: situation.choice(taken.map_or(NEW_TEXT, |option| &option.name)),
                 a: situation.a,
                 b: situation.b,
                 tier: umpire_ledger::tier(hunk.surviving().count()).to_owned(),
@@ -61,6 +62,7 @@ fn read(
                 met_in: merge.commit.to_string(),
                 repo: None,
                 mr: None,
+                kept: taken.map(|option| umpire_ledger::kept(&option.text.to_str_lossy())),
             });
         }
     }
@@ -69,7 +71,7 @@ fn read(
 
 /// The option that stands between the hunk's surroundings in the committed file. Where the
 /// surroundings are short, one side is also found inside both, so the longest wins.
-fn taken<'a>(hunk: &'a Hunk, committed: &[u8]) -> &'a str {
+fn taken<'a>(hunk: &'a Hunk, committed: &[u8]) -> Option<&'a umpire_merge::Resolution> {
     let is_blank = |text: &[u8]| text.trim_ascii().is_empty();
     let found = hunk.options.iter().filter(|option| {
         let placed = words(&[&hunk.before[..], &option.text, &hunk.after].concat());
@@ -79,8 +81,7 @@ fn taken<'a>(hunk: &'a Hunk, committed: &[u8]) -> &'a str {
             (false, _) => committed.contains_str(&placed),
         }
     });
-    let longest = found.min_by_key(|option| Reverse(words(&option.text).len()));
-    longest.map_or(NEW_TEXT, |option| &option.name)
+    found.min_by_key(|option| Reverse(words(&option.text).len()))
 }
 
 /// The text with one space around each word, so that formatting makes no difference.

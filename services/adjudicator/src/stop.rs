@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use bstr::{BString, ByteSlice};
+use bstr::BString;
 use itertools::Itertools;
 use umpire_contracts::{Cause, Escalation};
 use umpire_gate::POLICY_FILE;
@@ -23,6 +23,7 @@ pub(crate) struct Stop {
     lead: String,
     reason: String,
     paths: Vec<BString>,
+    contested: Vec<BString>,
 }
 
 impl Stop {
@@ -32,6 +33,7 @@ impl Stop {
             lead: String::new(),
             reason: detail.into(),
             paths: Vec::new(),
+            contested: Vec::new(),
         }
     }
 
@@ -48,6 +50,7 @@ impl Stop {
             lead,
             reason: detail.to_string(),
             paths: paths.iter().take(LISTED).cloned().collect(),
+            contested: Vec::new(),
         }
     }
 
@@ -64,6 +67,14 @@ impl Stop {
     pub(crate) fn naming(self, paths: impl Iterator<Item = BString>) -> Stop {
         let paths = paths.take(LISTED).collect();
         Stop { paths, ..self }
+    }
+
+    /// The gate's stop, with where the conflict must lie, given the files that both sides changed.
+    pub(crate) fn among(self, by_both: impl Iterator<Item = BString>) -> Stop {
+        let (protected, others): (Vec<_>, Vec<_>) = by_both.partition(|it| self.paths.contains(it));
+        let mut contested = if others.is_empty() { protected } else { others };
+        contested.truncate(LISTED);
+        Stop { contested, ..self }
     }
 
     pub(crate) fn cause(&self) -> Cause {
@@ -133,13 +144,13 @@ impl From<Stop> for Escalation {
             Some(what) => format!("the detail is withheld, as it holds {what}"),
             None => detail,
         };
+        let names = |paths: &[BString]| paths.iter().map(BString::to_string).collect();
         Escalation {
             cause: stop.cause,
             detail,
             next: next_step(stop.cause).to_owned(),
-            paths: (stop.paths.iter())
-                .map(|path| path.to_str_lossy().into_owned())
-                .collect(),
+            paths: names(&stop.paths),
+            contested: names(&stop.contested),
         }
     }
 }

@@ -71,4 +71,7 @@ pub struct Row {
     /// All tries of one merge request are one occasion.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mr: Option<String>,
+    /// A digest of the text that was kept, which stays the same when the sides swap.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kept: Option<String>,
 }

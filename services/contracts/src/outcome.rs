@@ -117,6 +117,10 @@ pub struct Escalation {
     /// The paths at fault.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub paths: Vec<String>,
+    /// After the gate, which lets nothing be merged: the files that both sides changed. Protected
+    /// ones are listed only if there is no other.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub contested: Vec<String>,
 }
 
 #[derive(

@@ -22,6 +22,9 @@ pub struct Resolution {
     pub files: Option<Vec<ResolvedFile>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub choices: Vec<HunkChoice>,
+    /// Review what the `choices` make, as `files` would be. A choice with `text` implies it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub review: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -32,7 +35,7 @@ pub struct ResolvedFile {
 }
 
 /// An option for one hunk, both named as in an outcome.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct HunkChoice {
     pub path: String,
     pub line: usize,
@@ -40,6 +43,12 @@ pub struct HunkChoice {
     /// In place of the resolution's own reason.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub why: Option<String>,
+    /// With the option `other`: the whole lines that take the hunk's place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// The model that made this choice on an earlier try. The ledger then gets no row for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
 }
 
 /// Something in a resolution that neither parent had or did.
@@ -82,6 +91,11 @@ impl Resolution {
     /// Whether it holds text to review, as against choices.
     pub fn is_written(&self) -> bool {
         self.commit.is_some() || self.files.is_some()
+    }
+
+    /// Whether what its choices make is reviewed.
+    pub fn reviews_choices(&self) -> bool {
+        self.review || self.choices.iter().any(|choice| choice.text.is_some())
     }
 
     /// The reason for a choice, or for the whole. A blank one is none.

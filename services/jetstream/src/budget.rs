@@ -92,9 +92,20 @@ impl SharedBudget {
     pub async fn readings(&self) -> Result<Vec<Reading>> {
         let mut tallies = HashMap::new();
         for entry in self.tallies.list(&Key::default()).await? {
-            let meter = &entry.value.meter;
-            if meter.since == self.config.meter(meter.owner.clone()).since {
-                tallies.insert(meter.owner.clone(), (entry.value, false));
+            // A tally remembers the limit under which it last changed, which may not be today's.
+            let meter = self.config.meter(entry.value.meter.owner.clone());
+            if meter.since == entry.value.meter.since {
+                let owner = meter.owner.clone();
+                tallies.insert(
+                    owner,
+                    (
+                        Tally {
+                            meter,
+                            ..entry.value
+                        },
+                        false,
+                    ),
+                );
             }
         }
         for entry in self.limits.list(&Key::default()).await? {
@@ -124,13 +135,7 @@ impl SharedBudget {
         let key = limit_key(&owner);
         match tokens {
             Some(tokens) => self.limits.put(&key, &Limit { owner, tokens }).await,
-            None => {
-                self.limits.remove(&key).await?;
-                // The count still shows the limit under which it last changed.
-                self.change(&self.config.meter(owner), |it| Some(it.used))
-                    .await
-                    .map(drop)
-            }
+            None => self.limits.remove(&key).await,
         }
     }
 

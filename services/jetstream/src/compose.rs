@@ -1,4 +1,4 @@
-//! Having a settled escalation judged again, with its choices made.
+//! Having an escalation judged again, with its choices made.
 
 use std::time::Duration;
 
@@ -6,12 +6,37 @@ use async_nats::HeaderMap;
 use umpire_contracts::{ConflictEvent, Outcome, Resolution, Shape, StoredObject};
 
 use crate::lane::Kind;
+use crate::store::digest;
 use crate::verdicts::event_digest;
-use crate::{Bus, Error, Result, Verdicts};
+use crate::{Bus, Error, Recorded, Result, Verdicts};
 
 /// Less than a sender waits for its reply.
 const PATIENCE: Duration = Duration::from_secs(45);
 const LOOK_EVERY: Duration = Duration::from_millis(50);
+const FINISHED: &str = "-finished-";
+/// Leaves room for the suffix within the longest id that a worker takes.
+const LONGEST_STEM: usize = 1000;
+
+impl Bus {
+    /// Sends the event of `verdict`, whose outcome must be whole, again with `resolution`. Gives
+    /// the new id if a worker reaches its verdict soon. Sending the same again makes no new try.
+    pub async fn hand_back(
+        &self,
+        verdicts: &Verdicts,
+        verdict: &Recorded,
+        resolution: Resolution,
+    ) -> Result<Option<String>> {
+        let id = &verdict.outcome.id;
+        let mark = digest(serde_json::to_vec(&(id, &resolution))?);
+        let stem = id.rsplit_once(FINISHED).map_or(&**id, |(stem, _)| stem);
+        let stem = &stem[..stem.floor_char_boundary(LONGEST_STEM)];
+        let event = ConflictEvent {
+            id: format!("{stem}{FINISHED}{}", &mark[..8]),
+            ..event(self, &verdict.outcome, verdict.event.as_ref(), resolution).await?
+        };
+        Ok(judged(self, verdicts, &event).await?.map(|_| event.id))
+    }
+}
 
 /// The event that `outcome` answered, under an id of its own and with `resolution`. One that
 /// carried its files is `kept`.

@@ -46,4 +46,4 @@ pub use streams::WhenFull;
 pub use subjects::{Subjects, Topic, check_repo_name};
 pub use tail::Since;
 pub use umpire_text::message::{decode, decode_unversioned};
-pub use verdicts::{Case, Recorded, Verdicts};
+pub use verdicts::{Case, Origin, Recorded, TestResult, Verdicts};

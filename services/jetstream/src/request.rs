@@ -84,6 +84,10 @@ impl Bus {
         rest: &str,
         request: &impl Serialize,
     ) -> Result<R> {
+        // The client would queue the request, and send it long after its sender had given up.
+        if !self.is_connected() {
+            return Err(Error::unavailable("the connection is down"));
+        }
         let subject = self.subjects().named(rest);
         let request = Request::new()
             .payload(serde_json::to_vec(request)?.into())
@@ -107,6 +111,11 @@ impl Bus {
             400 => Error::Invalid(error),
             _ => Error::Unavailable(error),
         })
+    }
+
+    /// Whether the server answers within `limit`. A hung one still counts as connected.
+    pub async fn responds(&self, limit: Duration) -> bool {
+        self.is_connected() && tokio::time::timeout(limit, self.round_trip()).await.is_ok()
     }
 
     /// Waits until the server has acted on all that was sent before.

@@ -12,6 +12,7 @@ use crate::{Bucket, Bus, Change, Key, Result, Store};
 #[derive(Clone)]
 pub struct Verdicts {
     records: Store<Recorded>,
+    /// A key for each result that a candidate's tests have had.
     passes: Store<()>,
 }
 
@@ -27,9 +28,33 @@ pub struct Recorded {
     /// Identifies what led to it: the event's content, so that a reused id shows, or for failed
     /// tests the message that reported them.
     pub digest: String,
-    /// An event that carried its files and left hunks open, so that settling can finish it.
+    /// An event that carried its files and escalated with hunks, so that settling can finish it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub event: Option<StoredObject>,
+    /// Failed tests have none, and neither has a record of version 0.1.0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
+}
+
+/// What an outcome does not repeat of its event.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    /// When the queue stored it.
+    pub received: Timestamp,
+    pub status: String,
+    /// Who sent the resolution that it carried.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resolved_by: Option<String>,
+}
+
+/// What is heard of a candidate's tests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TestResult {
+    Passed,
+    Failed,
+    /// They could not run, or no result came.
+    Untested,
 }
 
 /// All that is known about one event.
@@ -99,7 +124,17 @@ impl Verdicts {
     }
 
     pub async fn record_pass(&self, repo: &str, id: &str) -> Result<()> {
-        self.passes.first(&verdict_key(repo, id), ()).await
+        self.record_tests(repo, id, TestResult::Passed).await
+    }
+
+    /// Notes a result, whether or not it escalates.
+    pub async fn record_tests(&self, repo: &str, id: &str, result: TestResult) -> Result<()> {
+        self.passes.first(&result.key(repo, id), ()).await
+    }
+
+    /// Every result, oldest first, and then each new one, under its [`TestResult::key`].
+    pub fn watch_tests(&self) -> BoxStream<'static, Result<Change<()>>> {
+        self.passes.watch(&Key::default())
     }
 
     pub async fn verdict(&self, repo: &str, id: &str) -> Result<Option<Recorded>> {
@@ -118,8 +153,26 @@ impl Verdicts {
     }
 }
 
+impl TestResult {
+    pub const ALL: [TestResult; 3] = [TestResult::Passed, TestResult::Failed, TestResult::Untested];
+
+    pub fn key(self, repo: &str, id: &str) -> Key {
+        match self {
+            TestResult::Passed => verdict_key(repo, id),
+            TestResult::Failed => failure_key(repo, id),
+            TestResult::Untested => Key::new([id, repo, "untested"]),
+        }
+    }
+}
+
 impl Recorded {
     pub const NO_CANDIDATE: &str = "id: no candidate was published for this id";
+
+    /// Whether its event can be sent again with a resolution. One that carried its files must have
+    /// been kept, and only its outcome has checks that could not run.
+    pub fn can_be_resent(&self) -> bool {
+        self.event.is_some() || self.outcome.unchecked.is_empty()
+    }
 
     /// The outcome as the queue is told it.
     pub fn published(self) -> Outcome {

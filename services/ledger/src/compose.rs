@@ -22,7 +22,7 @@ pub fn compose(outcome: &Outcome, request: &Settle) -> Result<Resolution, Invali
             path: path.clone(),
             line,
             option: name,
-            why: None,
+            ..HunkChoice::default()
         });
     }
     if choices.is_empty() {
@@ -42,6 +42,7 @@ pub fn compose(outcome: &Outcome, request: &Settle) -> Result<Resolution, Invali
                 line: hunk.line,
                 option: hunk.choice.clone(),
                 why: Some(by.unwrap_or_default() + &hunk.reason),
+                ..HunkChoice::default()
             });
         }
     }

@@ -19,7 +19,7 @@ pub use decisions::decisions;
 pub use markdown::markdown;
 pub use precedent::{Precedent, PrecedentError, Precedents};
 pub use proposals::{Dispute, OCCASIONS, Proposal, Review, review};
-pub use row::{Invalid, NEW_TEXT, NOT_RECORDED, admit, identity, read_lines, validate};
+pub use row::{Invalid, NEW_TEXT, NOT_RECORDED, admit, identity, kept, read_lines, validate};
 pub use settle::{OTHER, open_hunks, settle};
 pub use situation::{Situation, tier};
 pub use umpire_contracts::ledger::Row;

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::row::{digest, spaced, way};
+use crate::situation::can_recur;
 use crate::{NEW_TEXT, NOT_RECORDED, Row};
 
 /// This many separate occasions turn a judgement into a rule.
@@ -64,9 +65,22 @@ impl Matter {
     }
 }
 
+impl Dispute {
+    /// Keeps the newest rows of each choice, so that a lone dissent still shows among `most`.
+    pub fn abridge(&mut self, most: usize) {
+        let each = (most / self.choices.len().max(1)).max(1);
+        let mut left = self.choices.clone();
+        self.rows.retain(|row| {
+            let later = left.entry(way(&row.chose)).or_default();
+            *later = later.saturating_sub(1);
+            *later < each
+        });
+    }
+}
+
 pub fn review<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Review {
     let mut groups = BTreeMap::<_, Vec<&Row>>::new();
-    for row in rows {
+    for row in rows.into_iter().filter(|row| can_recur(&row.a, &row.b)) {
         let matter = Matter::new(&row.a, &row.b, &row.case);
         groups.entry((&row.repo, matter)).or_default().push(row);
     }
@@ -77,6 +91,11 @@ pub fn review<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Review {
         let choices = BTreeMap::from_iter(rows.iter().counts_by(|row| way(&row.chose)));
         let occasions = rows.iter().filter_map(|row| occasion(row)).unique().count();
         let chose = spaced(&rows[0].chose);
+        // One text, kept from either side: no dispute, and nothing that a precedent could say.
+        let is_one_text = (rows.iter()).all(|row| row.kept.is_some() && row.kept == rows[0].kept);
+        if choices.len() > 1 && is_one_text {
+            continue;
+        }
         let rows = rows.into_iter().cloned();
         if choices.len() > 1 {
             review.disputes.push(Dispute {

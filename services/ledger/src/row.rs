@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
-use umpire_contracts::VERSION;
+use umpire_contracts::{OptionReport, VERSION};
 
 use crate::Row;
 
@@ -46,13 +46,26 @@ pub fn admit(row: &Row) -> Result<(), Invalid> {
     })
 }
 
-/// The same for a row that is sent or imported again, on whatever day.
+/// The same for a row that is sent or imported again, on whatever day and by whatever release.
 pub fn identity(row: &Row) -> String {
     let undated = Row {
         date: String::new(),
+        kept: None,
         ..row.clone()
     };
     digest(&undated)
+}
+
+/// What a row knows the kept text by. Spacing makes no difference.
+pub fn kept(text: &str) -> String {
+    digest(&spaced(text))[..16].to_owned()
+}
+
+/// What a row knows an option's text by. A whole file's options show none.
+pub(crate) fn kept_by(name: &str, options: &[OptionReport]) -> Option<String> {
+    let has_text = options.iter().any(|option| !option.text.is_empty());
+    let option = options.iter().find(|it| has_text && it.name == name)?;
+    Some(kept(&option.text))
 }
 
 /// The rows of a ledger file: one JSON object a line.

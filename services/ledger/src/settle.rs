@@ -4,7 +4,7 @@ use itertools::Itertools;
 use umpire_contracts::ledger::Settle;
 use umpire_contracts::{Escalation, HunkReport, Label, OpenHunk, Outcome, VERSION, Verdict};
 
-use crate::row::way;
+use crate::row::{kept_by, way};
 use crate::{Invalid, NEW_TEXT, Row, Situation, admit, tier};
 
 /// What a request calls text that is none of the options.
@@ -38,6 +38,7 @@ pub fn settle(outcome: &Outcome, request: &Settle, date: &str) -> Result<Vec<Row
         met_in: outcome.id.clone(),
         repo: Some(outcome.repo.clone()),
         mr: Some(outcome.mr.clone()),
+        kept: None,
     };
     let mut rows = Vec::new();
     // Where a lockfile or the like stopped the merge, `chose` may just say what was done.
@@ -51,21 +52,26 @@ pub fn settle(outcome: &Outcome, request: &Settle, date: &str) -> Result<Vec<Row
         }
         let sides = hunk.sides.each_ref().map(String::as_str);
         let situation = Situation::of(&hunk.path, hunk.symbol.as_deref(), sides);
-        let chose = match chosen(&hunk, request)? {
-            chose if chose == OTHER => situation.choice(NEW_TEXT),
-            chose => situation.choice(&chose),
-        };
+        let name = chosen(&hunk, request)?;
+        let chose = situation.choice(recorded(&name));
         let surviving = hunk.options.iter().filter(|option| option.veto.is_none());
-        rows.push(row(situation, tier(surviving.count()).to_owned(), chose));
+        rows.push(Row {
+            kept: kept_by(&name, &hunk.options),
+            ..row(situation, tier(surviving.count()).to_owned(), chose)
+        });
     }
     if rows.is_empty() {
         let chose = request.chose.as_deref().unwrap_or_default().trim();
-        let chose = if way(chose) == OTHER { NEW_TEXT } else { chose };
         let (situation, cause) = whole(escalation);
-        rows.push(row(situation, cause, chose.to_owned()));
+        rows.push(row(situation, cause, recorded(chose).to_owned()));
     }
     rows.iter().try_for_each(admit)?;
     Ok(rows)
+}
+
+/// What a row calls a choice.
+pub(crate) fn recorded(chose: &str) -> &str {
+    if way(chose) == OTHER { NEW_TEXT } else { chose }
 }
 
 /// All that is open and needs a choice. An outcome from version 0.1.0 tells that by its hunks' labels alone.
@@ -141,10 +147,5 @@ fn whole(escalation: &Escalation) -> (Situation, String) {
         [] => "the whole merge request".to_owned(),
         paths => paths.iter().take(PATHS_NAMED).join(", "),
     };
-    let situation = Situation {
-        a: "the target's change".to_owned(),
-        b: "the source's change".to_owned(),
-        case: format!("{paths}: {cause}"),
-    };
-    (situation, cause)
+    (Situation::whole(format!("{paths}: {cause}")), cause)
 }

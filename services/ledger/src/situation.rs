@@ -8,6 +8,11 @@ use umpire_contracts::{Side, Sides};
 
 use crate::row::spaced;
 
+/// The pair of a conflict over a whole file.
+const WHOLE_FILE: [&str; 2] = ["changes the file"; 2];
+/// The pair of an escalation or a resolution as a whole.
+const WHOLE_CHANGE: [&str; 2] = ["the target's change", "the source's change"];
+
 /// The cells that Umpire fills in from a hunk. They hold none of its text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Situation {
@@ -29,11 +34,9 @@ impl Situation {
     pub fn of(path: &str, symbol: Option<&str>, sides: Sides<&str>) -> Situation {
         // A conflict over a whole file, such as a deletion, shows no text.
         if sides == Sides::default() {
-            return Situation {
-                a: "changes the file".to_owned(),
-                b: "changes the file".to_owned(),
-                case: spaced(&format!("{path}, as a whole")),
-            };
+            let [a, b] = WHOLE_FILE.map(str::to_owned);
+            let case = spaced(&format!("{path}, as a whole"));
+            return Situation { a, b, case };
         }
         let [target, source] = Side::BOTH.map(|side| edits(sides.base, sides[side]));
         let overlap = (target.iter().cartesian_product(&source)).any(|(one, other)| {
@@ -51,6 +54,12 @@ impl Situation {
         }
     }
 
+    /// A case that is about no one hunk.
+    pub(crate) fn whole(case: String) -> Situation {
+        let [a, b] = WHOLE_CHANGE.map(str::to_owned);
+        Situation { a, b, case }
+    }
+
     /// What the ledger calls an option. One side alone is named by its kind of change where that
     /// tells the two apart, so that the choice reads the same when the sides swap.
     pub fn choice(&self, option: &str) -> String {
@@ -60,6 +69,11 @@ impl Situation {
             other => other.to_owned(),
         }
     }
+}
+
+/// Whether a precedent could ever apply to this pair. Precedents decide only hunks.
+pub(crate) fn can_recur(a: &str, b: &str) -> bool {
+    ![WHOLE_FILE, WHOLE_CHANGE].contains(&[a, b])
 }
 
 /// The step at which a hunk's sides tied, given how many of its options no veto struck.

@@ -65,6 +65,28 @@ fn a_pair_decided_differently_is_never_proposed() {
 }
 
 #[test]
+fn an_abridged_dispute_keeps_its_dissent() {
+    let mut rows = vec![row(["x", "y"], "x", "first")];
+    rows.extend((0..9).map(|n| row(["x", "y"], "both", &n.to_string())));
+    let mut dispute = review(&rows).disputes.remove(0);
+    dispute.abridge(5);
+    let met_in = Vec::from_iter(dispute.rows.iter().map(|row| &row.met_in));
+    assert_eq!(met_in, ["first", "7", "8"]);
+}
+
+#[test]
+fn what_no_precedent_could_decide_is_neither_proposed_nor_disputed() {
+    let gated = |(mr, chose): (u32, &str)| Row {
+        mr: Some(mr.to_string()),
+        ..settled(&[], json!({"chose": chose})).unwrap().remove(0)
+    };
+    let mut rows = Vec::from_iter((1..).zip(["merged"; 3]).map(gated));
+    assert_eq!(review(&rows), Review::default());
+    rows.push(gated((4, "split")));
+    assert_eq!(review(&rows), Review::default());
+}
+
+#[test]
 fn a_hunk_is_named_by_kinds_of_change_and_its_place() {
     let named = situation("a = 1\nb\n", "a = 2\nb\n", "a = 1\nb\nc\n");
     assert_eq!([named.a, named.b], ["renumbers lines", "adds lines"]);

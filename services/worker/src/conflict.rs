@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use futures::FutureExt;
 use jiff::Timestamp;
 use umpire_contracts::service::RejectionCause;
-use umpire_contracts::{Cause, ConflictEvent, Outcome, Verdict};
+use umpire_contracts::{Cause, ConflictEvent, Outcome, Resolution, Verdict};
 use umpire_jetstream::work::{Kind, Lane, event_digest, since};
-use umpire_jetstream::{Delivery, Error, Key, Recorded, Result};
+use umpire_jetstream::{Delivery, Error, Key, Origin, Recorded, Result};
 
 use crate::Past;
 use crate::judge::{Hearing, Setback};
@@ -239,39 +239,50 @@ impl Job<'_> {
     /// Returns the verdict that stands, which is another worker's if that one was first.
     async fn record(&self, outcome: Outcome) -> Result<Recorded> {
         let worker = self.worker;
-        let event = match self.is_worth_keeping(&outcome) {
-            true => Some(
+        let mut event = None;
+        if self.is_worth_keeping(&outcome) {
+            let bare = ConflictEvent {
+                resolution: None,
+                ..self.event.clone()
+            };
+            event = Some(
                 worker
                     .queues
-                    .keep_event(&serde_json::to_vec(&self.event)?)
+                    .keep_event(&serde_json::to_vec(&bare)?)
                     .await?,
-            ),
-            false => None,
-        };
+            );
+        }
         let outcome = match worker.queues.shrink(outcome).await {
             Err(Error::Invalid(why)) => self.escalate(Cause::TooLarge, why),
             shrunk => shrunk?,
         };
-        let at = Timestamp::now();
+        let (at, received) = (Timestamp::now(), self.received());
+        let resolution = self.event.resolution.as_ref();
         let ours = Recorded {
             outcome,
             at,
             shadow: worker.config.shadow,
             digest: self.digest.clone(),
             event,
+            origin: Some(Origin {
+                received,
+                status: self.event.status.clone(),
+                resolved_by: resolution.map(|it| it.by.trim().to_owned()),
+            }),
         };
         let stored = worker.verdicts.record(ours).await?;
         if stored.at == at {
-            let message = &self.delivery.message;
-            let received = message
-                .headers
-                .get(RECEIVED)
-                .filter(|_| self.lane.kind == Kind::Model);
-            let received = received.and_then(|time| time.as_str().parse().ok());
-            let latency = since(received.unwrap_or(message.at));
-            worker.decided(&stored.outcome, Some(latency));
+            worker.decided(&stored.outcome, Some(since(received)));
         }
         Ok(stored)
+    }
+
+    /// When the event first reached the queue, whatever lane it is in now.
+    fn received(&self) -> Timestamp {
+        let message = &self.delivery.message;
+        let carried = (message.headers.get(RECEIVED)).filter(|_| self.lane.kind == Kind::Model);
+        let carried = carried.and_then(|time| time.as_str().parse().ok());
+        carried.unwrap_or(message.at)
     }
 
     /// Whether settling could finish the event, and would need its files. A secret is never kept.
@@ -288,7 +299,8 @@ impl Job<'_> {
             .flat_map(|it| [&it.base, &it.target, &it.source]);
         let mut texts = versions.chain([&target.intent, &source.intent]).flatten();
         files.is_some()
-            && !outcome.open.is_empty()
+            && matches!(outcome.verdict, Verdict::Escalation { .. })
+            && !(outcome.open.is_empty() && outcome.hunks.is_empty())
             && outcome.open.iter().all(|hunk| !hunk.options.is_empty())
             && texts.all(|text| umpire_gate::sensitive(text.as_bytes()).is_none())
     }
@@ -296,7 +308,8 @@ impl Job<'_> {
     /// Puts a resolution's reasons in the ledger. A settlement's are there already.
     async fn note_reasons(&self, stored: &Recorded) -> Result<()> {
         let resolution = self.event.resolution.as_ref();
-        let Some(resolution) = resolution.filter(|_| self.lane.kind != Kind::Composed) else {
+        let is_settlement = |it: &Resolution| self.lane.kind == Kind::Composed && !it.review;
+        let Some(resolution) = resolution.filter(|it| !is_settlement(it)) else {
             return Ok(());
         };
         let bus = &self.worker.bus;

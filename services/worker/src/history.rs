@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use umpire_contracts::{ConflictEvent, Outcome};
 use umpire_jetstream::work::digest;
-use umpire_jetstream::{Bus, Edit, Key, Result, Store};
+use umpire_jetstream::{Bus, Edit, Key, Result, Store, TestResult};
 
 /// Far above any sensible limit on candidates; it only bounds the stored value.
 const KEPT: usize = 200;
@@ -18,15 +18,6 @@ pub struct Past {
     pub candidates: usize,
     /// One of those is the event's target.
     pub failed: bool,
-}
-
-/// What is heard of a candidate.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum News {
-    Passed,
-    Failed,
-    /// Its tests could not run, or no result came.
-    Untested,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -99,18 +90,18 @@ impl History {
     }
 
     /// Notes the news, and says whether the request has had a newer candidate since.
-    pub(crate) async fn hear(&self, candidate: &Outcome, news: News) -> Result<bool> {
+    pub(crate) async fn hear(&self, candidate: &Outcome, news: TestResult) -> Result<bool> {
         let note = |all: Option<Vec<Proposed>>| {
             let mut all = all.unwrap_or_default();
             let Some(at) = all.iter().position(|it| it.id == candidate.id) else {
                 return (Edit::Keep, false);
             };
             let is_superseded = at + 1 < all.len();
-            if news == News::Untested {
+            if news == TestResult::Untested {
                 return (Edit::Keep, is_superseded);
             }
-            all[at].passed |= news == News::Passed;
-            all[at].failed |= news == News::Failed;
+            all[at].passed |= news == TestResult::Passed;
+            all[at].failed |= news == TestResult::Failed;
             // If the same two commits both passed and failed, the tests are at fault.
             let heard = all[at].clone();
             let is_same =

@@ -8,9 +8,8 @@ use umpire_contracts::service::RejectionCause;
 use umpire_contracts::{Cause, Outcome, Tested, Tokens, VERSION, Verdict};
 use umpire_gate::{Secret, find_secret};
 use umpire_jetstream::work::{Kind, Lane, since};
-use umpire_jetstream::{Delivery, Recorded, Result};
+use umpire_jetstream::{Delivery, Recorded, Result, TestResult};
 
-use crate::history::News;
 use crate::reject::Rejection;
 use crate::worker::{Next, Worker, trace};
 
@@ -47,12 +46,12 @@ impl Worker {
         tracing::info!(tested.passed, "the candidate was tested");
         let (news, what) = match (tested.passed, tested.untested) {
             (true, _) => {
-                self.history.hear(&candidate, News::Passed).await?;
+                self.history.hear(&candidate, TestResult::Passed).await?;
                 self.verdicts.record_pass(&lane.repo, &tested.id).await?;
                 return Ok(Next::Ack);
             }
-            (false, true) => (News::Untested, "The candidate could not be tested"),
-            (false, false) => (News::Failed, "The candidate failed its tests"),
+            (false, true) => (TestResult::Untested, "The candidate could not be tested"),
+            (false, false) => (TestResult::Failed, "The candidate failed its tests"),
         };
         let detail = match tested.detail {
             Some(said) => match find_secret(said.as_bytes()) {
@@ -111,7 +110,7 @@ impl Worker {
             Some(case) if case.passed.is_none() && case.verdict.is_published_candidate() => {
                 let detail =
                     format!("No test result came within {deadline:?} (worker.test_deadline).");
-                self.fail(case.verdict.outcome, News::Untested, detail, delivery)
+                self.fail(case.verdict.outcome, TestResult::Untested, detail, delivery)
                     .await
             }
             _ => Ok(Next::Ack),
@@ -121,16 +120,18 @@ impl Worker {
     async fn fail(
         &self,
         candidate: Outcome,
-        news: News,
+        news: TestResult,
         detail: String,
         delivery: &Delivery,
     ) -> Result<Next> {
+        let Outcome { repo, id, .. } = &candidate;
+        self.verdicts.record_tests(repo, id, news).await?;
         if self.history.hear(&candidate, news).await? {
             tracing::info!("the request has a newer candidate, so this one does not escalate");
             return Ok(Next::Ack);
         }
         let mut escalation = self.judge.escalation(Cause::TestsFailed, detail);
-        if news == News::Untested {
+        if news == TestResult::Untested {
             escalation.next = "Nothing counts against the request: submit it again under a new id once its tests can run.".to_owned();
         }
         // An outcome that no longer has its stored parts is still worth escalating.
@@ -148,6 +149,7 @@ impl Worker {
             shadow: false,
             digest: cause.clone(),
             event: None,
+            origin: None,
         };
         let stored = self.verdicts.record_failure(ours).await?;
         if stored.at == at {

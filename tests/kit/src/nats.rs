@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 use std::{env, process, thread};
 
+use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
 /// How long a test waits for anything. It is only ever reached by a failing test.
@@ -54,6 +55,20 @@ impl Nats {
 
     pub fn log(&self) -> String {
         fs::read_to_string(self.dir.path().join("log")).expect("read the server's log")
+    }
+
+    /// Stops the process in its tracks, with its connections open.
+    pub fn freeze(&self) {
+        self.signal(Signal::STOP);
+    }
+
+    pub fn thaw(&self) {
+        self.signal(Signal::CONT);
+    }
+
+    fn signal(&self, signal: Signal) {
+        let child = self.child.as_ref().expect("the server is running");
+        kill_process(Pid::from_child(child), signal).expect("signal the server");
     }
 
     /// Ends the process with SIGKILL and keeps its data.

@@ -4,4 +4,4 @@ mod files;
 mod subjects;
 mod verdict;
 
-pub(crate) use verdict::{Reviewed, review};
+pub(crate) use verdict::{Reviewed, review, review_edits};

@@ -49,6 +49,16 @@ pub(crate) fn review(
     })
 }
 
+/// The review of the files that a resolution's choices made.
+pub(crate) fn review_edits(
+    view: &dyn View,
+    edits: Vec<Edit>,
+    resolution: &Resolution,
+    limits: &Limits,
+) -> Result<Reviewed, Stop> {
+    of_tree(view.edited(edits)?, Vec::new(), resolution, limits)
+}
+
 fn of_tree(
     resolved: Box<dyn View>,
     mut findings: Vec<Finding>,

@@ -61,7 +61,7 @@ fn check_resolution(resolution: &Resolution, is_inline: bool) -> Result<(), Stri
     } = resolution;
     let reasons = choices
         .iter()
-        .map(|choice| &choice.why)
+        .flat_map(|choice| [&choice.why, &choice.model])
         .chain([&resolution.why]);
     let mut said = reasons.flatten().chain([&resolution.by]);
     let paths = || files.iter().flatten().map(|file| &file.path);
@@ -82,6 +82,8 @@ fn check_resolution(resolution: &Resolution, is_inline: bool) -> Result<(), Stri
         "`resolution.files` repeats a path"
     } else if !choices.iter().map(|it| (&it.path, it.line)).all_unique() {
         "`resolution.choices` names one hunk twice"
+    } else if (choices.iter()).any(|it| it.text.is_some() && it.option != umpire_ledger::OTHER) {
+        "a choice with `text` needs the option `other`"
     } else {
         return check_paths("resolution.files", paths());
     };

@@ -1,8 +1,9 @@
-//! Options that the sender of an event has picked by name.
+//! Options that the sender of an event has picked by name, and hunks that they have written.
 
 use bstr::{BStr, ByteSlice};
 use itertools::Itertools;
 use umpire_contracts::{Cause, DecidedBy, HunkChoice, Label, Resolution, Side};
+use umpire_ledger::OTHER;
 
 use crate::docket::{Decided, Docket, Whole};
 use crate::stop::Stop;
@@ -24,10 +25,17 @@ pub(crate) fn make(
     }
     for (pick, choice) in picks.into_iter().zip(&resolution.choices) {
         let reason = resolution.reason(Some(choice)).unwrap_or(NO_REASON);
+        let decided = |option| Decided {
+            model: choice.model.clone(),
+            ..Decided::free(Some(option), DecidedBy::Choice, reason.to_owned())
+        };
         match pick {
-            Pick::Option { file, hunk, option } => {
-                let decided = Decided::free(Some(option), DecidedBy::Choice, reason.to_owned());
-                docket.files[file].decide(hunk, decided);
+            Pick::Option { file, hunk, option } => docket.files[file].decide(hunk, decided(option)),
+            Pick::Text { file, hunk, text } => {
+                let options = &mut docket.files[file].hunks[hunk].options;
+                let option = options.len();
+                options.push(written(text));
+                docket.files[file].decide(hunk, decided(option));
             }
             Pick::Whole(whole) => {
                 docket.reopen(&choice.path);
@@ -45,10 +53,31 @@ pub(crate) fn make(
             }
         }
     }
+    if resolution.reviews_choices() {
+        // The review asks more of these files than composing would, and lists all that it finds.
+        let overruled = (docket.files.iter_mut()).filter(|it| it.is_ready() && it.is_overruled());
+        overruled.for_each(|file| file.tried_together(None));
+    }
     Ok(())
 }
 
+/// New text counts as struck, since no veto has tried it.
+fn written(text: String) -> umpire_merge::Resolution {
+    umpire_merge::Resolution {
+        name: OTHER.to_owned(),
+        label: Label::Independent,
+        text: text.into_bytes(),
+        summary: "new text".to_owned(),
+        veto: Some("it is new text, which only a review can pass".to_owned()),
+    }
+}
+
 enum Pick {
+    Text {
+        file: usize,
+        hunk: usize,
+        text: String,
+    },
     Option {
         file: usize,
         hunk: usize,
@@ -85,6 +114,10 @@ fn pick(docket: &Docket, choice: &HunkChoice, reason: Option<&str>) -> Result<Pi
     let hunk = hunks.iter().position(|hunk| hunk.line == *line);
     let lines = hunks.iter().map(|hunk| hunk.line).join(", ");
     let hunk = hunk.ok_or_else(|| refuse(format!("no hunk starts there, only at {lines}")))?;
+    if let Some(text) = choice.text.clone() {
+        Stop::unless_fit_to_show(path.as_bytes(), text.as_bytes())?;
+        return Ok(Pick::Text { file, hunk, text });
+    }
     let options = &hunks[hunk].options;
     let option = options.iter().position(|option| option.name == name);
     let option = option.ok_or_else(|| no_such(options.iter().map(|it| &it.name).join(", ")))?;

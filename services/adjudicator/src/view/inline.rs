@@ -65,10 +65,11 @@ impl InlineView {
         settings: &Settings,
     ) -> Result<InlineView, Stop> {
         let paths = files.iter().map(|(path, _)| path.as_bytes());
-        pass_gate(
-            gate,
-            paths.chain(changed_paths.iter().map(String::as_bytes)),
-        )?;
+        let by_both = (files.iter())
+            .filter(|(_, it)| it.base != it.target && it.base != it.source)
+            .map(|(path, _)| path.clone());
+        let paths = paths.chain(changed_paths.iter().map(String::as_bytes));
+        pass_gate(gate, paths).map_err(|stop| stop.among(by_both))?;
         Stop::past_limit("files", files.len(), settings.limits.files)?;
         let mut carried = Carried {
             gate: gate.clone(),

@@ -1,6 +1,6 @@
 //! The merge of two commits.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -78,7 +78,9 @@ impl RepositoryView {
         let (mut base, mut by_source) = (target.clone(), Vec::new());
         for ancestor in bases.iter().rev() {
             by_source = scratch.diff(ancestor, &source, Renames::Ignore)?;
-            pass_gate(&gate, by_source.iter().map(|change| &change.path))?;
+            pass_gate(&gate, by_source.iter().map(|change| &change.path)).map_err(|stop| {
+                stop.among(also_changed(&scratch, ancestor, &target, &by_source))
+            })?;
             base = ancestor.clone();
         }
         let merge = match bases.len() {
@@ -88,7 +90,8 @@ impl RepositoryView {
         // A rename on the target can carry the source's change to a path that it never touched.
         let landed = scratch.diff(&target, &merge.tree, Renames::Ignore)?;
         let landed = landed.iter().map(|change| &change.path);
-        pass_gate(&gate, landed.chain(merge.conflicted()))?;
+        pass_gate(&gate, landed.chain(merge.conflicted()))
+            .map_err(|stop| stop.among(merge.conflicted().cloned()))?;
         Stop::past_limit("files", merge.texts.len(), settings.limits.files)?;
 
         excepted::scan(&scratch, &gate, &by_source, settings.limits.file_bytes)?;
@@ -138,6 +141,19 @@ impl RepositoryView {
             Version::Merged => &self.merged,
         }
     }
+}
+
+/// Those of the source's changes that the target changed too. Only trees are read.
+fn also_changed(
+    scratch: &Scratch,
+    base: &ObjectId,
+    target: &ObjectId,
+    by_source: &[umpire_git::Change],
+) -> impl Iterator<Item = BString> {
+    let by_source: HashSet<_> = by_source.iter().map(|change| &change.path).collect();
+    let by_target = scratch.diff(base, target, Renames::Ignore);
+    let paths = by_target.into_iter().flatten().map(|change| change.path);
+    paths.filter(move |path| by_source.contains(path))
 }
 
 impl Merge {

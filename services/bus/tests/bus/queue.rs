@@ -171,6 +171,7 @@ impl Judge for Scripted {
             detail,
             next: String::new(),
             paths: Vec::new(),
+            contested: Vec::new(),
         }
     }
 

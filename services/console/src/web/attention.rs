@@ -12,12 +12,11 @@ use serde_json::json;
 use umpire_contracts::Cause;
 use umpire_contracts::radar::Attention;
 
-use super::board::{Kind, Summary};
+use super::activity::{Counts, Span};
+use super::board::Summary;
 use super::console::Console;
 use super::page::{Answer, Format, Paged, Paging};
 use super::radar;
-
-const DAY: i64 = 24 * 60 * 60;
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -36,12 +35,13 @@ pub(super) async fn view(
     Query(Paging { page }): Query<Paging>,
 ) -> Answer {
     // Escalations are still worth showing when the radar is out of reach.
-    let (collisions, radar_error) = match radar::look(&console.bus, None).await {
+    let (looked, ready) = tokio::join!(radar::look(&console, None, None), console.known(|_| ()));
+    ready?;
+    let (collisions, radar_error) = match looked {
         Ok(view) => (view.attention, None),
         Err(failure) => (Vec::new(), Some(failure.error)),
     };
-    let since = Timestamp::now().as_second() - DAY;
-    let view = console.board.read(|known| {
+    let view = console.known(|known| {
         let mut waiting = known.waiting().collect_vec();
         waiting.sort_unstable_by_key(|summary| Reverse((summary.at, &summary.id)));
         let escalations = waiting.iter().map(|summary| Item::Escalation {
@@ -52,20 +52,13 @@ pub(super) async fn view(
         let items = items
             .sorted_by_key(|item| Reverse(item.urgency()))
             .collect();
-        let today = (known.outcomes()).filter(|summary| summary.at.as_second() >= since);
-        let (candidates, tokens) = today.fold((0, 0_u64), |(candidates, tokens), summary| {
-            let is_candidate = summary.outcome == Kind::Candidate;
-            (
-                candidates + usize::from(is_candidate),
-                tokens.saturating_add(summary.tokens),
-            )
-        });
+        let day = Counts::from_iter(known.events_since(Span::Day.start(Timestamp::now())));
         json!({
             "connected": console.bus.is_connected(),
             "radar_error": radar_error,
             "escalations": waiting.len(),
             "collisions": collisions.len(),
-            "last_day": {"candidates": candidates, "tokens": tokens},
+            "last_day": {"candidates": day.candidate, "shadow": day.shadow_candidate, "tokens": day.tokens},
             "queue": Paged::of(items, page, |item| item),
         })
     });

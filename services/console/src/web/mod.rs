@@ -6,11 +6,11 @@ mod attention;
 mod board;
 mod console;
 mod ledger;
-mod marks;
-mod outcome;
 mod outcomes;
 mod page;
 mod radar;
+mod request;
+mod search;
 mod templates;
 
 use std::net::SocketAddr;
@@ -40,18 +40,20 @@ pub async fn web(
     let views = Router::new()
         .route("/attention", get(attention::view))
         .route("/outcomes", get(outcomes::view))
-        .route("/outcome", get(outcome::view))
+        .route("/outcome", get(request::view))
+        .route("/request", get(request::latest))
         .route("/sessions", get(radar::sessions))
         .route("/collision", get(radar::collision))
         .route("/activity", get(activity::view))
         .route("/ledger", get(ledger::view));
     let api = (views.clone())
-        .route("/settle", post(outcome::settle_by_json))
+        .route("/settle", post(request::settle_by_json))
         .route("/act", post(radar::act_by_json))
         .layer(Extension(Format::Json));
     let pages = views
         .route("/", get(attention::view))
-        .route("/settle", post(outcome::settle_by_form))
+        .route("/settle", post(request::settle_by_form))
+        .route("/finish", post(request::finish))
         .route("/act", post(radar::act_by_form))
         .layer(Extension(Format::Html));
     let access = Arc::new(Access::new(config, address));
@@ -69,10 +71,12 @@ fn assets() -> Router {
     let file =
         |kind: &'static str, text: &'static str| get(async move || ([(CONTENT_TYPE, kind)], text));
     let style = include_str!("../../assets/console.css");
-    let script = include_str!("../../assets/live.js");
+    let script = |text| file("text/javascript; charset=utf-8", text);
     let icon = include_str!("../../assets/icon.svg");
     Router::new()
         .route("/console.css", file("text/css; charset=utf-8", style))
-        .route("/live.js", file("text/javascript; charset=utf-8", script))
+        .route("/live.js", script(include_str!("../../assets/live.js")))
+        .route("/morph.js", script(include_str!("../../assets/morph.js")))
+        .route("/hunks.js", script(include_str!("../../assets/hunks.js")))
         .route("/icon.svg", file("image/svg+xml", icon))
 }

@@ -9,14 +9,14 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::board::{Kind, Summary};
+use super::board::Kind;
 use super::console::Console;
 use super::page::{Answer, Format, Paged};
+use super::search::Search;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Filter {
-    /// Words that must each be in the repository, id, MR, agent, intent, detail or a path.
     q: String,
     outcome: Shown,
     #[serde(skip_serializing)]
@@ -38,14 +38,13 @@ pub(super) async fn view(
     Extension(format): Extension<Format>,
     Query(filter): Query<Filter>,
 ) -> Answer {
-    let query = filter.q.to_lowercase();
-    let words = query.split_whitespace().unique().collect_vec();
-    let view = console.board.read(|known| {
+    let search = Search::of(&filter.q);
+    let view = console.known(|known| {
         let mut found = (known.outcomes())
-            .filter(|summary| filter.outcome.includes(summary.outcome) && mentions(summary, &words))
+            .filter(|summary| filter.outcome.includes(summary.outcome) && search.matches(summary))
             .collect_vec();
         found.sort_unstable_by_key(|summary| Reverse((summary.at, &summary.id)));
-        json!({"filter": filter, "outcomes": Paged::of(found, filter.page, |summary| summary)})
+        json!({"connected": console.bus.is_connected(), "filter": filter, "outcomes": Paged::of(found, filter.page, |summary| summary)})
     });
     format.show("outcomes.html", view.await?)
 }
@@ -59,17 +58,4 @@ impl Shown {
             Shown::Skipped => kind == Kind::Skipped,
         }
     }
-}
-
-fn mentions(summary: &Summary, words: &[&str]) -> bool {
-    if words.is_empty() {
-        return true;
-    }
-    let mut fields = [&summary.repo, &summary.id, &summary.mr, &summary.detail]
-        .into_iter()
-        .chain(&summary.agent)
-        .chain(&summary.intent)
-        .chain(&summary.paths);
-    let text = fields.join(" ").to_lowercase();
-    words.iter().all(|word| text.contains(word))
 }

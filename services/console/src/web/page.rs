@@ -39,11 +39,17 @@ pub(super) struct Paging {
 /// One page of a long list.
 #[derive(Serialize)]
 pub(super) struct Paged<T> {
+    #[serde(flatten)]
+    place: Place,
+    items: Vec<T>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Place {
     total: usize,
     /// From 1.
     page: usize,
     pages: usize,
-    items: Vec<T>,
 }
 
 #[derive(Serialize)]
@@ -60,7 +66,7 @@ impl Format {
             return Ok(Json(view).into_response());
         }
         let html = templates::render(template, &view).map_err(|error| {
-            tracing::error!(%error, template, "cannot make a page");
+            tracing::error!(?error, template, "cannot make a page");
             Failure {
                 status: StatusCode::INTERNAL_SERVER_ERROR,
                 error: "The page could not be made; the worker's log says why.".to_owned(),
@@ -78,11 +84,13 @@ impl<T> Paged<T> {
         let page = page.unwrap_or(1).clamp(1, pages);
         let items = all.into_iter().skip((page - 1) * PER_PAGE).take(PER_PAGE);
         Paged {
-            total,
-            page,
-            pages,
+            place: Place { total, page, pages },
             items: items.map(show).collect(),
         }
+    }
+
+    pub(super) fn split(self) -> (Vec<T>, Place) {
+        (self.items, self.place)
     }
 }
 

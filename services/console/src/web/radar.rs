@@ -9,15 +9,16 @@ use axum::response::{IntoResponse, Redirect};
 use axum::{Extension, Json};
 use serde::Deserialize;
 use serde_json::json;
+use umpire_collisions::radar::notices;
 use umpire_contracts::VERSION;
-use umpire_contracts::radar::{Act, ActReply, Action, Look, View};
-use umpire_jetstream::{Bus, Refusal};
+use umpire_contracts::radar::{Act, ActReply, Action, Look, Session, View};
+use umpire_jetstream::Refusal;
 
 use super::console::Console;
 use super::page::{Answer, Failure, Format, Paged, Paging};
 use super::templates::query;
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const PATIENCE: Duration = Duration::from_millis(4500);
 
 #[derive(Deserialize)]
 pub(super) struct Named {
@@ -31,6 +32,8 @@ pub(super) struct Subject {
     repo: String,
     collision: Option<String>,
     session: Option<String>,
+    /// Of the collision, as the page showed it.
+    revision: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -38,16 +41,20 @@ pub(super) struct Pressed {
     action: Action,
 }
 
-/// Everything, or one collision.
-pub(super) async fn look(bus: &Bus, only: Option<Named>) -> Result<View, Failure> {
-    let (repo, collision) = only.map(|named| (named.repo, named.id)).unzip();
+/// Everything, one repository, or one collision in it.
+pub(super) async fn look(
+    console: &Console,
+    repo: Option<&str>,
+    id: Option<&str>,
+) -> Result<View, Failure> {
     let look = Look {
         v: VERSION,
-        repo,
-        collision,
+        repo: repo.map(str::to_owned),
+        collision: id.map(str::to_owned),
     };
-    let view = tokio::time::timeout(PATIENCE, bus.ask("radar.view", &look)).await;
-    Ok(view.map_err(|_| Refusal::Unavailable("the radar does not answer".to_owned()))??)
+    let view = console.read(console.bus.ask("radar.view", &look));
+    let view = tokio::time::timeout(PATIENCE, view).await;
+    view.map_err(|_| Refusal::Unavailable("the radar does not answer".to_owned()))?
 }
 
 pub(super) async fn sessions(
@@ -55,7 +62,11 @@ pub(super) async fn sessions(
     Extension(format): Extension<Format>,
     Query(Paging { page }): Query<Paging>,
 ) -> Answer {
-    let view = look(&console.bus, None).await?;
+    let mut view = look(&console, None, None).await?;
+    if format == Format::Html {
+        // A row then keeps its place when a session's health changes or another starts.
+        view.sessions.sort_by_key(|session| session.started_at);
+    }
     let view = json!({
         "sessions": view.sessions,
         "collisions": Paged::of(view.collisions, page, |collision| collision),
@@ -69,18 +80,35 @@ pub(super) async fn collision(
     Extension(format): Extension<Format>,
     Query(named): Query<Named>,
 ) -> Answer {
-    let view = look(&console.bus, Some(named)).await?;
-    let collision = view.collisions.first();
+    let repo = Some(&*named.repo);
+    let (one, all) = tokio::try_join!(
+        look(&console, repo, Some(&named.id)),
+        look(&console, repo, None)
+    )?;
+    let collision = one.collisions.first();
     let collision = collision.ok_or_else(|| Failure::not_found("There is no such collision."))?;
     let [source, affected] = [&collision.source_session, &collision.affected_session]
-        .map(|name| view.sessions.iter().find(|live| live.session == *name));
-    let view = json!({"collision": collision, "source": source, "affected": affected});
+        .map(|name| one.sessions.iter().find(|live| live.session == *name));
+    let view = json!({
+        "collision": collision,
+        "source": source,
+        "affected": affected,
+        "source_is_told": source.map(|session| told(session, &all)),
+        "affected_is_told": affected.map(|session| told(session, &all)),
+    });
     format.show("collision.html", view)
+}
+
+/// The very notices of the session's next report, in which several collisions may be one.
+fn told(session: &Session, all: &View) -> Vec<String> {
+    let own = (all.collisions.iter())
+        .filter(|it| [&it.source_session, &it.affected_session].contains(&&session.session));
+    notices(session, &Vec::from_iter(own.cloned()))
 }
 
 pub(super) async fn act_by_json(State(console): State<Arc<Console>>, body: Bytes) -> Answer {
     let act: Act = umpire_jetstream::decode(&body).map_err(Refusal::Invalid)?;
-    Ok(Json(console.bus.ask::<ActReply>("radar.act", &act).await?).into_response())
+    Ok(Json(send(&console, &act).await?).into_response())
 }
 
 pub(super) async fn act_by_form(
@@ -98,8 +126,18 @@ pub(super) async fn act_by_form(
         action,
         collision: subject.collision,
         session: subject.session,
-        revision: None,
+        revision: subject.revision,
     };
-    console.bus.ask::<ActReply>("radar.act", &act).await?;
+    send(&console, &act).await.map_err(|mut failure| {
+        // The radar names the field at fault, which a button's user has never seen.
+        if let Some(why) = failure.error.strip_prefix("revision: ") {
+            failure.error = format!("Collision {why}");
+        }
+        failure
+    })?;
     Ok(Redirect::to(&back).into_response())
+}
+
+async fn send(console: &Console, act: &Act) -> Result<ActReply, Failure> {
+    console.write(console.bus.ask("radar.act", act)).await
 }

@@ -93,6 +93,14 @@ impl BudgetConfig {
         owners.map(|owner| self.meter(owner)).collect()
     }
 
+    /// How often this owner's count starts again. Zero means never.
+    pub fn period(&self, owner: &Account) -> Duration {
+        match owner.convoy {
+            Some(_) => self.convoy_period,
+            None => self.default_period,
+        }
+    }
+
     /// The current meter of exactly this owner.
     pub fn meter(&self, owner: Account) -> Meter {
         let owner = owner.named();
@@ -102,11 +110,7 @@ impl BudgetConfig {
             (None, None) => &self.default,
         };
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        let period = match owner.convoy {
-            Some(_) => self.convoy_period,
-            None => self.default_period,
-        };
-        let into_period = now.as_secs().checked_rem(period.as_secs());
+        let into_period = now.as_secs().checked_rem(self.period(&owner).as_secs());
         Meter {
             since: into_period.map(|elapsed| now.as_secs() - elapsed),
             limit: *limit,

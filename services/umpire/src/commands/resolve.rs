@@ -225,7 +225,7 @@ fn choice(text: &str) -> Result<HunkChoice, &'static str> {
             path: path.trim_start_matches("./").to_owned(),
             line: line.parse().ok()?,
             option: option.to_owned(),
-            why: None,
+            ..HunkChoice::default()
         })
     });
     parsed.ok_or("write it as PATH:LINE=OPTION, such as src/retry.py:12=source")

@@ -131,6 +131,7 @@ impl Add {
             met_in: self.met_in,
             repo: None,
             mr: None,
+            kept: None,
         }
     }
 }

@@ -102,6 +102,7 @@ fn ask(hunk: &OpenHunk, usual_why: Option<&str>) -> io::Result<Answer> {
             line: hunk.line,
             option: option.name.clone(),
             why,
+            ..HunkChoice::default()
         }));
     }
 }

@@ -1,8 +1,13 @@
 //! The console over HTTP. `services/console/browser` tests it in a browser.
 
+mod activity;
+mod finish;
+mod outage;
+mod tries;
+
 use reqwest::Method;
 use serde_json::{Value, json};
-use umpire_contracts::{ConflictEvent, Tested};
+use umpire_contracts::ConflictEvent;
 use umpire_testkit::model::{INPUT_TOKENS, OUTPUT_TOKENS, Reply, ScriptedModel};
 use umpire_testkit::nats::Nats;
 use umpire_testkit::repo::{CLASH, EASY, GATED, Versions};
@@ -18,6 +23,18 @@ async fn start(nats: &Nats, config: &str) -> (Rig, Serve, Visitor) {
     let worker = rig.worker(&[]).await;
     let visitor = Visitor::of(&worker);
     (rig, worker, visitor)
+}
+
+/// Another try of the request `mr`.
+fn try_of(mr: &str, event: ConflictEvent) -> ConflictEvent {
+    let mr = mr.to_owned();
+    ConflictEvent { mr, ..event }
+}
+
+async fn report_tests(rig: &Rig, id: &str, mut result: Value) {
+    (result["v"], result["id"]) = (json!(1), json!(id));
+    let tested = serde_json::from_value(result).expect("a test result");
+    rig.bus.report_tests("shop", &tested).await.expect("sent");
 }
 
 fn column<'a>(list: &'a Value, field: &str) -> Vec<&'a Value> {
@@ -37,21 +54,15 @@ async fn the_queue_is_by_urgency_and_holds_only_what_still_needs_someone() {
     let view = visitor.once("attention", "/queue/total", 3).await;
     assert_eq!(column(&view["queue"], "id"), ["clash", "gated", "unasked"]);
 
-    let failed = Tested {
-        v: 1,
-        id: "ok".to_owned(),
-        passed: false,
-        untested: false,
-        commit: None,
-        detail: Some("two failures".to_owned()),
-    };
-    rig.bus.report_tests("shop", &failed).await.unwrap();
+    report_tests(
+        &rig,
+        "ok",
+        json!({"passed": false, "detail": "two failures"}),
+    )
+    .await;
     visitor.once("attention", "/queue/total", 4).await;
-    let second_try = ConflictEvent {
-        mr: "clash".to_owned(),
-        ..inline("clash-2", &[EASY])
-    };
-    rig.judge(&second_try).await;
+    rig.judge(&try_of("clash", inline("clash-2", &[EASY])))
+        .await;
     let view = visitor.once("attention", "/queue/total", 3).await;
     assert_eq!(column(&view["queue"], "id"), ["ok", "gated", "unasked"]);
     let page = visitor.page("/outcome?repo=shop&id=ok").await;
@@ -152,6 +163,58 @@ async fn a_long_history_is_paged_searched_and_charted() {
     assert_has(&visitor.page("/activity").await, "checkout");
     let page = visitor.page("/outcome?repo=shop&id=asked").await;
     assert_has(&page, "decided by model");
+}
+
+#[tokio::test]
+async fn a_search_finds_a_request_by_what_people_call_it() {
+    let nats = Nats::start();
+    let (rig, _worker, visitor) = start(&nats, "").await;
+    let mut wanted = try_of("417", inline("wanted", &[GATED]));
+    wanted.source.branch = Some("feature/Weights".to_owned());
+    wanted.target.agent = Some("polecat".to_owned());
+    rig.judge(&wanted).await;
+    rig.judge(&try_of("4170", inline("other", &[CLASH]))).await;
+    visitor.once("outcomes", "/outcomes/total", 2).await;
+    for words in [
+        "MR+417",
+        "%23417",
+        "pr+%23417",
+        "feature/weights",
+        "path_gated",
+        "path+gated",
+        "polecat",
+    ] {
+        let found = visitor.json(&format!("outcomes?q={words}")).await;
+        assert_eq!(column(&found["outcomes"], "id"), ["wanted"], "{words}");
+    }
+    let found = visitor.json("outcomes?q=%23417+clash").await;
+    assert_eq!(found["outcomes"]["total"], 0);
+}
+
+#[tokio::test]
+async fn one_value_kept_from_either_side_is_no_dispute() {
+    let nats = Nats::start();
+    let (rig, _worker, visitor) = start(&nats, "").await;
+    let swapped = Versions {
+        target: CLASH.source,
+        source: CLASH.target,
+        ..CLASH
+    };
+    let settlements = [
+        (CLASH, "target", 0),
+        (swapped, "source", 0),
+        (CLASH, "source", 1),
+    ];
+    for (rows, (file, chose, disputes)) in (1..).zip(settlements) {
+        rig.judge(&inline(&format!("mr-{rows}"), &[file])).await;
+        let path = format!("/settle?repo=shop&id=mr-{rows}");
+        send(visitor.form(&path, &format!("hunk0={chose}&why=w&by=a7"))).await;
+        let ledger = visitor.once("ledger", "/rows/total", rows).await;
+        assert_eq!(
+            ledger["totals"],
+            json!({"proposals": 0, "disputes": disputes})
+        );
+    }
 }
 
 #[tokio::test]

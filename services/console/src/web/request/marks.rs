@@ -4,7 +4,7 @@ use imara_diff::{Algorithm, Diff, InternedInput};
 use serde::Serialize;
 use umpire_contracts::Sides;
 
-/// A page shows this much of one side. The JSON view has all of it.
+/// A page shows this much of one side or option. The JSON view has all of it.
 const MOST_BYTES: usize = 40_000;
 
 #[derive(Debug, Serialize)]
@@ -22,8 +22,7 @@ struct Line<'a> {
 
 /// In the base, what either side took out; in each side, what it put in.
 pub(super) fn mark(sides: Sides<&str>) -> Sides<Marked<'_>> {
-    let shown = sides.map(|text| &text[..text.floor_char_boundary(MOST_BYTES)]);
-    let words = shown.map(words);
+    let words = sides.map(shortened).map(words);
     let [target, source] = [&words.target, &words.source].map(|side| diff(&words.base, side));
     let changed: Sides<&dyn Fn(u32) -> bool> = Sides {
         base: &|word| target.is_removed(word) || source.is_removed(word),
@@ -35,6 +34,10 @@ pub(super) fn mark(sides: Sides<&str>) -> Sides<Marked<'_>> {
         lines: lines(text, words, changed),
         cut: text.len() > MOST_BYTES,
     })
+}
+
+pub(super) fn shortened(text: &str) -> &str {
+    &text[..text.floor_char_boundary(MOST_BYTES)]
 }
 
 fn diff(base: &[&str], side: &[&str]) -> Diff {

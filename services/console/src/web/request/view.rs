@@ -1,0 +1,135 @@
+//! The page itself.
+
+use std::sync::Arc;
+
+use axum::Extension;
+use axum::extract::{Query, State};
+use axum::response::{IntoResponse, Redirect};
+use itertools::Itertools;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use umpire_contracts::{Cause, FindingKind, Shape, Verdict};
+use umpire_ledger::OTHER;
+
+use super::answers::{self, Prompt};
+use super::found::{Fields, Found, Named};
+use super::hunks::{Hunk, hunks};
+use super::landing::Landing;
+use super::marks;
+use crate::web::console::Console;
+use crate::web::page::{Answer, Failure, Format};
+use crate::web::templates::survives;
+
+#[derive(Deserialize)]
+pub(crate) struct Request {
+    repo: String,
+    mr: String,
+}
+
+pub(crate) async fn view(
+    State(console): State<Arc<Console>>,
+    Extension(format): Extension<Format>,
+    Query(named): Query<Named>,
+) -> Answer {
+    let found = Found::of(&console, &named).await?;
+    let mut view = match format {
+        Format::Json => found.json(),
+        Format::Html => page(&found, None),
+    };
+    let (verdict, nats) = (&found.case.verdict, console.bus.config().url.as_deref());
+    let landing = Landing::of(&verdict.outcome, verdict.shadow, nats);
+    view["landing"] = json!(landing.filter(|_| found.case.failure.is_none()));
+    format.show("outcome.html", view)
+}
+
+/// An address for a request that outlasts its tries: it leads to the one that stands.
+pub(crate) async fn latest(
+    State(console): State<Arc<Console>>,
+    Extension(format): Extension<Format>,
+    Query(Request { repo, mr }): Query<Request>,
+) -> Answer {
+    let id = console.known(|known| {
+        let tries = known.request(&repo, &mr)?;
+        Some(tries.standing().or(tries.all().last())?.id.clone())
+    });
+    let missing = || Failure::not_found("No try of this merge request is stored.");
+    let id = id.await?.ok_or_else(missing)?;
+    let api = if format == Format::Json { "/api" } else { "" };
+    Ok(Redirect::to(&format!("{api}{}", Named { repo, id }.address())).into_response())
+}
+
+/// The form comes back as it was filled in, so that nothing typed is lost.
+pub(super) fn returned(found: &Found, form: &Fields, prompt: Prompt) -> Answer {
+    let mut view = page(found, Some(form));
+    view["prompt"] = json!(prompt);
+    Ok((prompt.status, Format::Html.show("outcome.html", view)?).into_response())
+}
+
+/// Where the page cannot be made, a button sends the same form again.
+pub(super) fn unreachable_page(Failure { status, error }: Failure, form: &Fields) -> Answer {
+    let form = status.is_server_error().then_some(form);
+    let view = json!({"title": status.canonical_reason(), "error": error, "form": form});
+    Ok((status, Format::Html.show("failure.html", view)?).into_response())
+}
+
+/// Why no choice of hunks can finish this escalation, if that is so.
+pub(super) fn obstacle(found: &Found, hunks: &[Hunk<'_>]) -> Option<String> {
+    let is_barred = matches!(&found.outcome.verdict, Verdict::Escalation { escalation }
+        if escalation.cause == Cause::TooManyCandidates);
+    if hunks.is_empty() || is_barred {
+        Some("it has no hunks to choose in".to_owned())
+    } else if found.outcome.shape == Shape::Rebase {
+        Some(
+            "its hunks are those of one commit in a rebase, which `umpire rebase` finishes"
+                .to_owned(),
+        )
+    } else if let Some(hunk) = hunks.iter().find(|it| it.is_open && it.options.is_empty()) {
+        Some(format!("`{}` has no options", hunk.path))
+    } else if !found.case.verdict.can_be_resent() {
+        Some("the files that its event carried were not kept".to_owned())
+    } else {
+        None
+    }
+}
+
+fn page(found: &Found, sent: Option<&Fields>) -> Value {
+    let hunks = hunks(&found.outcome);
+    let is_actionable = found.closed().is_none();
+    let obstacle = obstacle(found, &hunks);
+    let mut findings = found.outcome.findings.iter().flatten();
+    let mut view = found.json();
+    view["actionable"] = json!(is_actionable);
+    view["finishable"] = json!(is_actionable && obstacle.is_none());
+    view["obstacle"] = json!(obstacle);
+    view["drops"] = json!(findings.any(|it| it.kind == FindingKind::Lost));
+    view["choices"] = json!(
+        hunks
+            .iter()
+            .filter(|it| it.is_open && !it.options.is_empty())
+            .count()
+    );
+    view["form"] = json!(
+        sent.cloned()
+            .unwrap_or_else(|| answers::initial(found, &hunks))
+    );
+    view["hunks"] = hunks.iter().map(shown).collect();
+    view
+}
+
+fn shown(hunk: &Hunk<'_>) -> Value {
+    let options = hunk.options.iter().map(|option| {
+        let text = marks::shortened(&option.text);
+        let is_cut = text.len() < option.text.len();
+        json!({
+            "name": option.name,
+            "text": text,
+            "cut": is_cut,
+            "veto": option.veto.as_ref().filter(|_| option.name != OTHER),
+            "editable": !is_cut && !text.is_empty() && !hunk.whole_file && survives(text),
+        })
+    });
+    let mut view = json!(hunk);
+    view["options"] = json!(options.collect_vec());
+    view["marked"] = json!(marks::mark(hunk.sides));
+    view
+}
