@@ -4,6 +4,7 @@ use std::process::Command;
 
 use reqwest::Method;
 use serde_json::{Value, json};
+use umpire_contracts::Shape;
 use umpire_testkit::model::{Reply, ScriptedModel};
 use umpire_testkit::nats::{Nats, eventually};
 use umpire_testkit::repo::{CLASH, EASY, FOR_MODEL, Repo, Versions};
@@ -217,4 +218,54 @@ async fn a_form_that_will_not_do_comes_back_and_nothing_is_sent() {
     assert_eq!(rig.outcomes().await.len(), 1);
     let missing = visitor.request(Method::GET, "/request?repo=shop&mr=b");
     assert_eq!(send(missing).await.0, 404);
+}
+
+#[tokio::test]
+async fn an_edit_is_shown_at_its_new_home_and_a_lockfile_is_left_to_its_tool() {
+    let price = "def price(cart):\n    total = sum(cart)\n    total += 5\n    return total\n";
+    let others = String::from_iter((0..30).map(|n| format!("LIMIT_{n} = {n}\n")));
+    let base = format!("{others}\n\n{price}");
+    let dearer = base.replace("+= 5", "+= 7");
+    let split = Versions {
+        target: None,
+        ..Versions::new("shop.py", &base, "", &dearer)
+    };
+    let home = Versions {
+        path: "pricing.py",
+        base: None,
+        target: Some(price),
+        source: None,
+    };
+    let lock = Versions {
+        path: "deps.lock",
+        ..CLASH
+    };
+    let (nats, repo) = (Nats::start(), Repo::conflicted(&[split, home, lock]));
+    let config =
+        "[judge]\nconfirm = 'always'\n[[regenerate]]\npaths = ['*.lock']\nrun = 'ls > deps.lock'";
+    let rig = Rig::new(nats.url(), config).await;
+    let worker = rig.worker(&[&repo_flag(&repo)]).await;
+    let visitor = Visitor::of(&worker);
+    let mut event = of_repo("a", &repo);
+    (event.shape, event.source.branch) = (Shape::Merge, Some("dearer".to_owned()));
+    rig.judge(&event).await;
+    let page = visitor.page("/outcome?repo=shop&id=a").await;
+    for shown in [
+        "its new home, <code>pricing.py:1",
+        "total += 7",
+        "needs no choice",
+        "for the open conflict",
+    ] {
+        assert_has(&page, shown);
+    }
+
+    let view = finish(&visitor, "a", "open1=moved").await;
+    assert_has(
+        view["landing"]["push"].as_str().unwrap(),
+        ":refs/heads/dearer",
+    );
+    let page = visitor
+        .page(&format!("/outcome?repo=shop&id={}", id(&view)))
+        .await;
+    assert_has(&page, "<code>deps.lock</code>, by <code>ls &gt; deps.lock");
 }

@@ -81,6 +81,7 @@ impl Summary {
         let mut resolved_by = origin.as_ref().and_then(|it| it.resolved_by.clone());
         let mut paths = (outcome.hunks.iter().map(|hunk| &hunk.path))
             .chain(outcome.open.iter().map(|hunk| &hunk.path))
+            .chain(outcome.regenerated.iter().map(|file| &file.path))
             .collect_vec();
         let mut names = [
             &outcome.convoy,

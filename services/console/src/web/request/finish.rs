@@ -14,6 +14,7 @@ use super::hunks::{Hunk, hunks};
 use super::view::{obstacle, returned, unreachable_page};
 use crate::web::console::Console;
 use crate::web::page::{Answer, Failure};
+use crate::web::templates::survives;
 
 /// What the ledger keeps of a name or a reason.
 const LONGEST_CELL: usize = 4_000;
@@ -105,8 +106,8 @@ fn choice(hunk: &Hunk<'_>, form: &Fields) -> Result<Option<HunkChoice>, Prompt> 
 
 fn written(hunk: &Hunk<'_>, form: &Fields) -> Result<String, Prompt> {
     let text = hunk.fitted(form.get(&hunk.text_field()).map_or("", String::as_str));
-    if text.contains(char::REPLACEMENT_CHARACTER) {
-        let text = "The text has a � in place of bytes that are not UTF-8. Pick an option, or resolve it in a checkout.";
+    if !survives(&text) {
+        let text = "The text has a control character, or a � for bytes that are not UTF-8, and a form cannot carry those. Pick an option, or resolve it in a checkout.";
         return Err(Prompt::at(&hunk.field, text));
     }
     unless_secret(&hunk.field, text)

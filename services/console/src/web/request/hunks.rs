@@ -17,6 +17,8 @@ pub(super) struct Hunk<'a> {
     pub options: &'a [OptionReport],
     why: &'a str,
     pub is_open: bool,
+    /// It needs no choice, as its own tool makes it again.
+    awaits_tool: bool,
     /// A person made its choice.
     pub is_chosen: bool,
     /// Nothing if it was never judged.
@@ -36,6 +38,7 @@ pub(super) fn hunks(outcome: &Outcome) -> Vec<Hunk<'_>> {
         options: &report.options,
         why: &report.reason,
         is_open: report.label == Label::Clash,
+        awaits_tool: false,
         is_chosen: report.decided_by == DecidedBy::Choice && report.model.is_none(),
         report: Some(report),
     }));
@@ -49,9 +52,10 @@ pub(super) fn hunks(outcome: &Outcome) -> Vec<Hunk<'_>> {
                 symbol: open.symbol.as_deref(),
                 whole_file: open.whole_file,
                 sides: open.sides.each_ref().map(String::as_str),
-                options: &open.options,
+                options: if open.awaits_tool { &[] } else { &open.options },
                 why: &open.why,
-                is_open: true,
+                is_open: !open.awaits_tool,
+                awaits_tool: open.awaits_tool,
                 is_chosen: false,
                 report: None,
             }),

@@ -124,8 +124,9 @@ fn shown(hunk: &Hunk<'_>) -> Value {
             "name": option.name,
             "text": text,
             "cut": is_cut,
+            "elsewhere": option.elsewhere,
             "veto": option.veto.as_ref().filter(|_| option.name != OTHER),
-            "editable": !is_cut && !text.is_empty() && !hunk.whole_file && survives(text),
+            "editable": !is_cut && !text.is_empty() && option.elsewhere.is_empty() && survives(text),
         })
     });
     let mut view = json!(hunk);
