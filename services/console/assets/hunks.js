@@ -11,20 +11,18 @@ function pickNewText(part) {
   return own?.querySelector("textarea");
 }
 
-for (const field of document.querySelectorAll(".own textarea")) {
-  field.addEventListener("input", () => pickNewText(field));
-}
+document.addEventListener("input", ({ target }) => {
+  if (target instanceof HTMLTextAreaElement) pickNewText(target);
+});
 
-for (const button of document.querySelectorAll("button.start")) {
-  button.removeAttribute("hidden");
-  button.addEventListener("click", () => {
-    const text = button.closest(".option")?.querySelector(".code")?.textContent ?? "";
-    const field = pickNewText(button);
-    if (!field) return;
-    // Adding loses nothing that was typed, and lets the two sides be put together.
-    field.value += (field.value && !field.value.endsWith("\n") ? "\n" : "") + text;
-    field.focus();
-  });
-}
+document.addEventListener("click", ({ target }) => {
+  const option = target instanceof Element && target.closest("button.start")?.closest(".option");
+  const field = option && pickNewText(option);
+  if (!option || !field) return;
+  // Adding loses nothing that was typed, and lets the two sides be put together.
+  const gap = field.value && !field.value.endsWith("\n") ? "\n" : "";
+  field.value += gap + (option.querySelector(".code")?.textContent ?? "");
+  field.focus();
+});
 
 export {};

@@ -18,8 +18,8 @@ function keyOf(node) {
 function copyAttributes(shown, fresh) {
   const names = new Set([...shown.getAttributeNames(), ...fresh.getAttributeNames()]);
   for (const name of names) {
-    // These two belong to the reader and to other scripts.
-    if (name === "open" || name === "hidden") continue;
+    // What is folded is the reader's to say.
+    if (name === "open") continue;
     const value = fresh.getAttribute(name);
     if (value === null) shown.removeAttribute(name);
     else if (value !== shown.getAttribute(name)) shown.setAttribute(name, value);

@@ -46,7 +46,9 @@ test("a conflict is finished by keyboard alone, and links to its pull request", 
   await tabTo(page.getByRole("radio", { name: "target" }));
   await page.keyboard.press("Space");
   await tabTo(page.getByLabel(WHY));
-  await page.keyboard.type("The title is the target's to choose\tAda\n");
+  await page.keyboard.type("The title is the target's to choose");
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("Ada\n");
   await shows("Dropped on purpose: The title is");
   assert.equal(await page.getByRole("link", { name: "Pull request" }).first().getAttribute("href"), url);
 });

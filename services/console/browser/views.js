@@ -3,12 +3,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { audit, click, forgive, json, PHONE, page, shows, tabTo, texts } from "./browser.js";
-import { agent, submitClash } from "./demo.js";
+import { agent, submitClash, umpire } from "./demo.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 
 test("every view shows the sample data, passes axe, fits a phone and links to its JSON", async () => {
   const collision = (await json("attention")).queue.items[0].collision;
+  umpire(["budget", "set", "0", "--convoy", "a-convoy-that-is-blocked-and-has-a-long-name"]);
   for (const [name, path, text] of [
     ["attention", "/", "Try each payment only once"],
     ["outcomes", "/outcomes", "6 outcomes"],
