@@ -98,7 +98,9 @@ async fn settling_by_form_or_json_writes_the_ledger_and_every_worker_shows_it() 
     for visitor in [visitor, Visitor::of(&late)] {
         let ledger = visitor.once("ledger", "/rows/total", 3).await;
         assert_eq!(ledger["proposals"][0]["chose"], "source");
-        assert_has(&visitor.page("/ledger").await, "umpire ledger promote");
+        let page = visitor.page("/ledger").await;
+        assert_has(&page, "umpire ledger promote");
+        assert_has(&page, "would not have decided them");
         assert_eq!(visitor.json("attention").await["queue"]["total"], 0);
     }
 }

@@ -65,8 +65,14 @@ async fn an_agents_refused_files_leave_the_hunks_open_to_a_person() {
         resolution: serde_json::from_value(resolution).unwrap(),
         ..try_of("417", of_repo("refused", &repo))
     };
+    let id = "refused-first".to_owned();
+    rig.judge(&ConflictEvent {
+        id,
+        ..refused.clone()
+    })
+    .await;
     rig.judge(&refused).await;
-    visitor.once("outcomes", "/outcomes/total", 2).await;
+    visitor.once("outcomes", "/outcomes/total", 3).await;
     assert_eq!(
         column(&visitor.json("attention").await["queue"], "id"),
         ["refused"]

@@ -59,7 +59,7 @@ impl Known {
             let standing = tries
                 .standing()
                 .filter(|it| it.outcome == Kind::Escalation)?;
-            let earlier = tries.unreplaced().and_then(|it| self.settlement(it));
+            let earlier = tries.with_open_hunks().and_then(|it| self.settlement(it));
             let is_settled = standing.settled || earlier.is_some_and(|it| it.at > standing.at);
             (!is_settled).then_some(standing)
         })

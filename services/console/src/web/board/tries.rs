@@ -1,7 +1,6 @@
 //! The tries of one merge request, and which of them still count.
 
 use jiff::SignedDuration;
-use umpire_contracts::Cause;
 
 use super::summary::{Kind, Summary};
 
@@ -26,18 +25,10 @@ impl Tries {
         from.filter(|later| replaces(later, old)).last()
     }
 
-    /// The first try that nothing has replaced. After refused hand-backs, it still has the hunks.
-    pub(crate) fn unreplaced(&self) -> Option<&Summary> {
-        let standing = self.standing()?;
-        let from = self.0.iter().rev().filter(|it| is_news(it));
-        let mut kept = standing;
-        for earlier in from.skip(1) {
-            if replaces(kept, earlier) {
-                break;
-            }
-            kept = earlier;
-        }
-        Some(kept)
+    /// The escalation whose hunks can still be finished, which later tries may not list.
+    pub(crate) fn with_open_hunks(&self) -> Option<&Summary> {
+        let last = self.0.iter().rfind(|it| it.hunks > 0)?;
+        (last.outcome == Kind::Escalation && self.successor(&last.id).is_none()).then_some(last)
     }
 
     /// For each candidate, how long it came after the request's conflict did. A candidate that
@@ -76,11 +67,11 @@ fn is_news(summary: &Summary) -> bool {
     summary.outcome != Kind::Skipped || summary.is_ending
 }
 
-/// The refusal of whole files or of a commit leaves the same hunks open, and lists none of them.
+/// An escalation with no hunks, such as the refusal of whole files, leaves those of the same two
+/// commits open.
 fn replaces(later: &Summary, old: &Summary) -> bool {
-    let is_aside = later.cause == Some(Cause::ResolutionRefused)
-        && later.hunks == 0
-        && later.commits.is_some()
-        && later.commits == old.commits;
+    let is_same_merge = later.commits.is_some() && later.commits == old.commits;
+    let is_aside =
+        later.outcome == Kind::Escalation && later.hunks == 0 && old.hunks > 0 && is_same_merge;
     is_news(later) && !is_aside
 }

@@ -71,8 +71,8 @@ impl Timeline {
         let superseded_by = tries.successor(&shown.id).map(|it| it.id.clone());
         let is_standing = tries.standing().is_some_and(|it| it.id == shown.id);
         let open_in = tries
-            .unreplaced()
-            .filter(|it| is_standing && it.id != shown.id && it.hunks > 0);
+            .with_open_hunks()
+            .filter(|it| is_standing && it.id != shown.id);
         Timeline {
             steps,
             superseded_by,

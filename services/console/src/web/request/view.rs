@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Redirect};
 use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use umpire_contracts::{Cause, FindingKind, Shape, Verdict};
+use umpire_contracts::{FindingKind, Shape};
 use umpire_ledger::OTHER;
 
 use super::answers::{self, Prompt};
@@ -74,9 +74,7 @@ pub(super) fn unreachable_page(Failure { status, error }: Failure, form: &Fields
 
 /// Why no choice of hunks can finish this escalation, if that is so.
 pub(super) fn obstacle(found: &Found, hunks: &[Hunk<'_>]) -> Option<String> {
-    let is_barred = matches!(&found.outcome.verdict, Verdict::Escalation { escalation }
-        if escalation.cause == Cause::TooManyCandidates);
-    if hunks.is_empty() || is_barred {
+    if hunks.is_empty() {
         Some("it has no hunks to choose in".to_owned())
     } else if found.outcome.shape == Shape::Rebase {
         Some(
