@@ -12,6 +12,7 @@ mod merge_queue;
 mod model;
 mod operations;
 mod radar;
+mod radar_work;
 mod record;
 mod regenerate;
 pub(crate) mod rig;

@@ -28,32 +28,36 @@ fn claims_repo() -> Repo {
     repo
 }
 
-fn worktree(rig: &Rig, repo: &Repo, branch: &str) -> PathBuf {
+pub(super) fn worktree(rig: &Rig, repo: &Repo, branch: &str) -> PathBuf {
     let folder = rig.umpire.home().join(branch);
     repo.git(&["worktree", "add", "-b", branch, &folder.to_string_lossy()]);
     folder
 }
 
-async fn radar(rig: &Rig, code: i32, args: &str) -> String {
+pub(super) async fn radar(rig: &Rig, code: i32, args: &str) -> String {
     let args = ["radar", "--repo=shop"].into_iter().chain(args.split(' '));
     rig.umpire.says(code, &args.collect::<Vec<_>>()).await
 }
 
-async fn view(rig: &Rig) -> View {
+pub(super) async fn view(rig: &Rig) -> View {
     let view = rig.bus.ask("radar.view", &json!({"v": 1})).await;
     view.expect("a view")
 }
 
-async fn report(rig: &Rig, session: &str, mut fields: Value) -> Result<ReportReply, Error> {
+pub(super) async fn report(
+    rig: &Rig,
+    session: &str,
+    mut fields: Value,
+) -> Result<ReportReply, Error> {
     (fields["v"], fields["repo"], fields["session"]) = (1.into(), "shop".into(), session.into());
     rig.bus.ask("radar.report", &fields).await
 }
 
-fn removes(symbol: &str) -> Value {
+pub(super) fn removes(symbol: &str) -> Value {
     json!({"moved": [{"symbol": symbol, "path": "a.py", "change": "removed"}]})
 }
 
-fn uses(symbol: &str) -> Value {
+pub(super) fn uses(symbol: &str) -> Value {
     json!({"depends_on": [{"symbol": symbol, "path": "a.py", "relation": "uses"}]})
 }
 

@@ -106,7 +106,7 @@ impl<'a> Use<'a> {
             Sharing::Linker => {
                 Link::likely_if(is_distinctive(&definition.name) && !is_private_header(to))
             }
-            Sharing::Loading => Link::likely_if(self.file.reaches(to.file)),
+            Sharing::Loading | Sharing::Program => Link::likely_if(self.file.reaches(to.file)),
             _ => {
                 Link::likely_if(language.has(Trait::GlobalMacros) && definition.kind == Kind::Macro)
             }
@@ -274,6 +274,7 @@ impl File {
             Sharing::Folder => same_folder && same_name,
             Sharing::Package => same_name && (same_folder || self.symbols.package.is_some()),
             Sharing::Linker | Sharing::Loading => same_folder,
+            Sharing::Program => true,
             _ => false,
         }
     }
@@ -308,6 +309,7 @@ fn is_exported(defined: Defined<'_>) -> bool {
     match file.language().sharing() {
         Sharing::Linker => is_header(&file.path) || !(says("static") || is_compiled_in(definition)),
         Sharing::Package => !says("private") && definition.kind != Kind::Import,
+        Sharing::Program => !says("private") && !says("fileprivate"),
         Sharing::Folder => definition.kind != Kind::Import,
         _ if file.language().has(Trait::ExplicitExports) && definition.kind == Kind::Import => {
             definition.is_declaration

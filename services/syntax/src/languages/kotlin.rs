@@ -77,6 +77,9 @@ static NAMES: Names = Names {
         ("parameter", Parameter, ":identifier"),
     ],
     members: &[("navigation_expression user_type", "", "")],
+    bodies: &[":function_body"],
+    parameters: Some(":function_value_parameters"),
+    calls: &[("call_expression", "", ":value_arguments")],
     supertypes: &[("delegation_specifier", "", Extends)],
     imports,
     ..Names::NONE

@@ -14,7 +14,13 @@ pub(super) static SWIFT: Profile = Profile {
     name: "Swift",
     files: "*.swift",
     reader: Reader::Grammar(|| tree_sitter_swift::LANGUAGE.into()),
-    traits: &[Code, SeesMembers, UniqueLocals],
+    traits: &[
+        Code,
+        SeesMembers,
+        UniqueLocals,
+        ArgumentLabels,
+        SpreadMembers,
+    ],
     kinds: &[PARTS, SYMBOLS],
     words: Words {
         directives: Some(["#if", "#endif"]),
@@ -80,7 +86,7 @@ const SYMBOLS: &[(Is, &str)] = &[
 
 static NAMES: Names = Names {
     family: "Swift",
-    sharing: Sharing::Loading,
+    sharing: Sharing::Program,
     defines: &[
         ("class_declaration", Type, ":type_identifier"),
         ("protocol_declaration", Type, "name"),
@@ -106,8 +112,13 @@ static NAMES: Names = Names {
     ],
     members: &[
         ("navigation_suffix", "target", "suffix"),
+        ("navigation_expression", "target", "suffix"),
         ("prefix_expression", "operation", "target"),
     ],
+    bodies: &["computed_value"],
+    parameters: Some(""),
+    calls: &[("call_expression", "", ":value_arguments")],
+    named_arguments: &[("value_argument", "name")],
     supertypes: &[("inheritance_specifier", "", Extends)],
     labels: &[("value_argument_label", ""), ("parameter", "external_name")],
     ..Names::NONE

@@ -18,7 +18,12 @@ pub(crate) struct Names {
     pub binds_only: &'static [(&'static str, &'static str)],
     /// Node, the field of the owner, the field of the member.
     pub members: &'static [(&'static str, &'static str, &'static str)],
-    /// Node, the field of what is called, the field of the arguments.
+    /// The places of a body, besides the field `body`.
+    pub bodies: &'static [&'static str],
+    /// The place of a function's parameters, where that is no field `parameters`.
+    pub parameters: Option<&'static str>,
+    /// Node, the field of what is called, the field of the arguments. With no field, the first
+    /// child is called, and the arguments may lie within the last.
     pub calls: &'static [(&'static str, &'static str, &'static str)],
     /// Node and field, or no field, under which names are supertypes.
     pub supertypes: &'static [(&'static str, &'static str, Relation)],
@@ -100,6 +105,8 @@ impl Names {
         binds: &[],
         binds_only: &[],
         members: &[],
+        bodies: &[],
+        parameters: None,
         calls: &[],
         supertypes: &[],
         labels: &[],

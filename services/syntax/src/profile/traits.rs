@@ -65,6 +65,8 @@ pub enum Trait {
     StarredParameters,
     /// A caller may pass any parameter by its name.
     NamedArguments,
+    /// A parameter is passed by its label, unless that is `_`.
+    ArgumentLabels,
     /// A caller may leave arguments out.
     LooseArity,
     /// A member may implement one that has other parameters.
@@ -95,4 +97,6 @@ pub enum Sharing {
     Linker,
     /// Once its file is loaded, by anyone.
     Loading,
+    /// Throughout the program, unless it is private.
+    Program,
 }

@@ -221,7 +221,7 @@ impl<'a> Walk<'a> {
             }
         }
         let callable = lambda.unwrap_or(node);
-        let body = callable.child_by_field_name("body");
+        let body = self.body(callable);
         definition.signature =
             nodes::one_line(self.file, whole, self.header(whole, callable, kind));
         definition.guard = self.guard(whole, node);
@@ -313,6 +313,11 @@ impl<'a> Walk<'a> {
         whole
     }
 
+    fn body(&self, node: Node<'a>) -> Option<Node<'a>> {
+        let places = ["body"].iter().chain(self.table.names.bodies);
+        (places.flat_map(|place| children_at(node, place))).next()
+    }
+
     fn header(&self, whole: Node<'a>, node: Node<'a>, kind: Kind) -> Range<usize> {
         let start = match self.is(whole, Is::Decorated) {
             true => node.start_byte(),
@@ -320,7 +325,10 @@ impl<'a> Walk<'a> {
         };
         let field = |name| node.child_by_field_name(name);
         let declared = field("declarator").and_then(|it| self.value_of(it));
-        let rest = field("body").or(field("accessors")).or(self.value_of(node));
+        let rest = self
+            .body(node)
+            .or(field("accessors"))
+            .or(self.value_of(node));
         let end = match rest.or(declared) {
             _ if self.is(node, Is::Enum) => whole.end_byte(),
             Some(rest) if kind != Kind::Variant || self.is(rest, Is::Literal) => rest.start_byte(),

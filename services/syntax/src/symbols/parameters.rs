@@ -9,6 +9,15 @@ use crate::profile::{Is, Kind, Trait};
 
 impl<'a> Walk<'a> {
     pub(super) fn parameters(&self, node: Node<'a>, of: &Definition) -> Option<Vec<Parameter>> {
+        if let Some(place) = self.table.names.parameters {
+            let list = match place {
+                "" => Some(node),
+                place => children_at(node, place).pop(),
+            };
+            return list
+                .filter(|_| of.kind == Kind::Function)
+                .map(|it| self.among_others(it));
+        }
         let Some(list) = node.child_by_field_name("parameters") else {
             return (of.kind == Kind::Function
                 && self.language.has(Trait::BareFunctions)
@@ -66,6 +75,35 @@ impl<'a> Walk<'a> {
             parameters.remove(0);
         }
         Some(parameters)
+    }
+
+    /// Parameters written `name: Type`, whose defaults and modifiers stand beside them in `list`.
+    fn among_others(&self, list: Node<'a>) -> Vec<Parameter> {
+        let has_labels = self.language.has(Trait::ArgumentLabels);
+        let is_parameter =
+            |it: &Node<'a>| matches!(self.table.rule(*it).defines, Some((Kind::Parameter, _)));
+        let parameter = |item: Node<'a>| {
+            let written = self.text(item);
+            let (names, type_text) = written.split_once(':').unwrap_or((&written, ""));
+            let name = names.split_whitespace().next().unwrap_or_default();
+            let before = item.prev_sibling().map(|it| self.text(it));
+            let need = match item.next_sibling().map(|it| self.text(it)).as_deref() {
+                _ if written.ends_with("...") || before.as_deref() == Some("vararg") => Need::Rest,
+                Some("=") => Need::Optional,
+                _ => Need::Required,
+            };
+            Parameter {
+                name: name.to_owned(),
+                type_text: nodes::squeezed(type_text),
+                need,
+                by_name_only: has_labels && name != "_",
+            }
+        };
+        let items = children_at(list, "").into_iter().filter(is_parameter);
+        let mut parameters: Vec<_> = items.map(parameter).collect();
+        // Only those that have no label count for a place.
+        parameters.sort_by_key(|it| it.by_name_only);
+        parameters
     }
 
     pub(super) fn result(&self, function: Node<'a>) -> String {

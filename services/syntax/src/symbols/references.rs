@@ -87,7 +87,7 @@ impl<'a> Walk<'a> {
                 owner = self.owner_in(parent);
             }
             if let Some((callee, list)) = parent.rule.call
-                && child.field == Some(callee)
+                && (child.field == Some(callee) || callee.is_empty() && parent.last_child.is_none())
             {
                 return (owner, self.arguments(parent.node, list));
             }
@@ -103,7 +103,17 @@ impl<'a> Walk<'a> {
     fn owner_in(&self, access: &Frame<'a>) -> Owner {
         let written = match access.rule.member {
             Some(("", _)) => access.node.child(0),
-            Some((field, _)) => access.node.child_by_field_name(field),
+            // A grammar may keep the dot and the member in a node of their own.
+            Some((field, _)) => (access.node.child_by_field_name(field)).or_else(|| {
+                let mut around = self.path.windows(2).rev();
+                let outer = &around.find(|pair| pair[1].node == access.node)?[0];
+                let is_suffix =
+                    outer.rule.member == access.rule.member && access.rule.call.is_none();
+                outer
+                    .node
+                    .child_by_field_name(field)
+                    .filter(|it| is_suffix && *it != access.node)
+            }),
             None => None,
         };
         match written {
@@ -188,7 +198,21 @@ impl<'a> Walk<'a> {
             is_literal: field == "body",
             ..Arguments::default()
         };
-        let Some(list) = call.child_by_field_name(field) else {
+        let list = match field.starts_with(':') {
+            false => call.child_by_field_name(field),
+            true => {
+                let last = call.named_children(&mut call.walk()).last()?;
+                let mut holders = [call, last].into_iter();
+                let list = holders.find_map(|it| nodes::children_at(it, field).pop());
+                // What follows the brackets is a closure, which may be any parameter.
+                arguments.is_open = list.is_none_or(|it| it.end_byte() < call.end_byte());
+                if list.is_some_and(|it| self.file[it.start_byte()] != b'(') {
+                    return None;
+                }
+                list
+            }
+        };
+        let Some(list) = list else {
             return Some(arguments);
         };
         if self.is(list, Is::SoleArgument) {
@@ -201,6 +225,10 @@ impl<'a> Walk<'a> {
             let label = match rows.find(|(kind, _)| *kind == item.kind()) {
                 Some((_, "")) => Some(item),
                 Some((_, field)) => item.child_by_field_name(field),
+                // `name = value`, where the grammar has no field for the name.
+                None if field.starts_with(':') => {
+                    (item.child(0)).filter(|_| item.child(1).is_some_and(|it| it.kind() == "="))
+                }
                 None => None,
             };
             if let Some(label) = label {

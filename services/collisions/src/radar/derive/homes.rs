@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use bstr::ByteSlice;
 use itertools::Itertools;
-use umpire_syntax::symbols::Owner;
+use umpire_syntax::symbols::{Kind, Owner};
 use umpire_syntax::{Language, Sharing, Trait};
 
 use super::reader::{Diff, Edited, Reader, When};
 use super::stands_on::new_uses;
-use crate::names::{File, Link, family, folder, module_name};
+use crate::names::{File, Link, Use, family, folder, module_name};
 
 const MOST_READ: usize = 3000;
 const MOST_PARSED: usize = 500;
@@ -21,6 +20,8 @@ struct User<'a> {
     modules: Vec<(String, Vec<String>)>,
     /// The names in it, as [`plain`] has them.
     mentioned: HashSet<String>,
+    /// The names on its new lines that it does not define.
+    wanted: HashSet<&'a [u8]>,
 }
 
 pub(super) fn of<D: Diff>(
@@ -28,14 +29,7 @@ pub(super) fn of<D: Diff>(
     edits: &[Edited],
     warnings: &mut Vec<String>,
 ) -> Result<Vec<File>, D::Error> {
-    let mut wanted = HashSet::new();
-    let mut users = Vec::new();
-    for edit in edits {
-        let uses = new_uses(edit);
-        let names = uses.iter().map(|it| it.original_name());
-        wanted.extend(names.map(|it| it.trim_matches(|c| !is_in_word(c)).as_bytes()));
-        users.extend(uses.first().map(|used| User::of(used.file)));
-    }
+    let users = edits.iter().filter_map(User::of).collect_vec();
     let versions = edits
         .iter()
         .flat_map(|it| it.before.iter().chain(&it.after));
@@ -46,27 +40,38 @@ pub(super) fn of<D: Diff>(
         let users = users
             .iter()
             .filter(|it| family(it.file.language()) == language);
-        let (lower, stem) = (path.to_lowercase(), plain(module_name(path)));
-        let tie = users.map(|user| user.tie(path, &lower, &stem)).max()?;
-        (tie > Link::None).then_some((std::cmp::Reverse(tie), path))
+        // `Cart+Totals` extends `Cart`.
+        let stem = plain(module_name(path).split('+').next()?);
+        let lower = path.to_lowercase();
+        let tied = users.map(|user| (user.tie(path, &lower, &stem), user));
+        let tied = tied.filter(|(tie, _)| *tie > Link::None).collect_vec();
+        let tie = tied.iter().map(|(tie, _)| *tie).max()?;
+        Some((std::cmp::Reverse(tie), path, tied))
     });
     let mut homes = Vec::new();
-    for (count, (_, path)) in ties.sorted().enumerate() {
+    for (count, (_, path, tied)) in ties.sorted_by_key(|it| (it.0, it.1)).enumerate() {
         if count == MOST_READ || homes.len() == MOST_PARSED {
             warnings.push(format!("only {count} files were searched for definitions"));
             break;
         }
-        if let Ok(Some(text)) = reader.text(When::Before, path)?
-            && (text.fields_with(|c| !is_in_word(c))).any(|word| wanted.contains(word))
-        {
-            homes.extend(reader.parse(path, &text).ok().flatten());
+        let Ok(Some(text)) = reader.text(When::Before, path)? else {
+            continue;
+        };
+        let is_wanted = |word| tied.iter().any(|(_, user)| user.wanted.contains(word));
+        if words(&text).any(is_wanted) {
+            let definitions = File::around(path, &text, &[], reader.limits);
+            homes.extend(definitions.ok().flatten());
         }
     }
     Ok(homes)
 }
 
 impl<'a> User<'a> {
-    fn of(file: &'a File) -> User<'a> {
+    fn of(edit: &'a Edited) -> Option<User<'a>> {
+        let file = edit.after.as_ref()?;
+        let uses = new_uses(edit).into_iter().filter(|it| !is_own(*it));
+        let names = uses.map(|it| it.original_name().trim_matches(|c| !is_in_word(c)));
+        let wanted: HashSet<_> = names.map(str::as_bytes).collect();
         let imports = file.symbols.imports.iter();
         let mut modules: BTreeSet<_> = imports.map(|it| it.module.clone()).collect();
         let mut mentioned = HashSet::new();
@@ -84,14 +89,21 @@ impl<'a> User<'a> {
         let with_words = |module: String| {
             let words = module.split(|c: char| !c.is_alphanumeric());
             let words = words.filter(|it| !["", "crate", "self", "super", "index"].contains(it));
-            let words = words.map(str::to_lowercase).collect();
+            let mut words = words.map(str::to_lowercase).collect_vec();
+            // A relative import ends in the name of a file or its folder.
+            if file.language().has(Trait::ImportsFiles) && module.contains("./") {
+                let last = module.rsplit('/').next().unwrap_or_default().to_lowercase();
+                let first = words.iter().find(|it| last.starts_with(it.as_str()));
+                words = first.map_or_else(|| words.clone(), |it| vec![it.clone()]);
+            }
             (module, words)
         };
-        User {
+        (!wanted.is_empty()).then(|| User {
             file,
             modules: modules.into_iter().map(with_words).collect(),
             mentioned,
-        }
+            wanted,
+        })
     }
 
     /// How likely the file at `path` is to be a home, going by its path alone.
@@ -109,10 +121,23 @@ impl<'a> User<'a> {
             language.sharing() == Sharing::Imports && language.has(Trait::ImportsFiles);
         match imported.max().unwrap_or(Link::None) {
             Link::Likely if is_named => Link::Sure,
+            _ if language.sharing() == Sharing::Program && is_named => Link::Sure,
             Link::None if !needs_import && (is_near || is_named) => Link::Likely,
             link => link,
         }
     }
+}
+
+/// Whether the file itself defines what the use means.
+fn is_own(Use { file, reference }: Use<'_>) -> bool {
+    let binding = file.symbols.binding(&reference.name, reference.offset);
+    reference.owner == Owner::Nothing
+        && binding.is_some_and(|it| it.kind != Kind::Import && !it.is_declaration)
+}
+
+fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let words = text.split(|it| it.is_ascii() && !is_in_word(char::from(*it)));
+    words.filter(|it| !it.is_empty())
 }
 
 fn is_in_word(letter: char) -> bool {

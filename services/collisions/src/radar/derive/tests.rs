@@ -4,6 +4,7 @@ use itertools::Itertools;
 use umpire_gate::{GateConfig, Pass};
 
 use super::*;
+use crate::radar::{Fleet, Part, Presence, notices};
 
 /// Each file before and after. An empty text is no file.
 struct Files<'a> {
@@ -44,7 +45,7 @@ fn moves(files: &[(&str, &str, &str)]) -> String {
 }
 
 /// Each language's home, with `ARG` where a parameter is added, that parameter, and a user.
-const LANGUAGES: [[&str; 5]; 10] = [
+const LANGUAGES: [[&str; 5]; 13] = [
     [
         "src/bill.rs",
         "pub fn charge(a: u8ARG) {}\n",
@@ -115,6 +116,27 @@ const LANGUAGES: [[&str; 5]; 10] = [
         "app/cart.rb",
         "require 'bill'\nBill.charge(1)\n",
     ],
+    [
+        "core/shop/Bill.kt",
+        "package shop\nclass Bill {\n    fun charge(a: IntARG) {}\n}\n",
+        ", b: Int",
+        "web/cart/Cart.kt",
+        "package cart\nimport shop.Bill\nfun pay(bill: Bill) {\n    bill.charge(1)\n}\n",
+    ],
+    [
+        "src/Shop/Bill.php",
+        "<?php\nnamespace Shop;\nclass Bill { static function charge($aARG) {} }\n",
+        ", $b",
+        "src/Web/Cart.php",
+        "<?php\nnamespace Web;\nuse Shop\\Bill;\nBill::charge(1);\n",
+    ],
+    [
+        "Sources/Shop/Billing/Bill.swift",
+        "struct Bill {\n    static func charge(amount: IntARG) {}\n}\n",
+        ", to name: String",
+        "Sources/Shop/Views/Cart.swift",
+        "func pay() {\n    Bill.charge(amount: 1)\n}\n",
+    ],
 ];
 
 #[test]
@@ -142,7 +164,121 @@ fn a_new_call_meets_a_new_parameter_in_every_language() {
         assert!(found.iter().all(|it| it.path == home), "{found:?}");
         let found = found.iter().find(|it| it.symbol == moved.symbol);
         assert!(found.is_some_and(|it| !it.uncertain), "{home}: {found:?}");
+        assert_eq!(told(&[(home, &before, &after)], &files).len(), 1, "{home}");
     }
+}
+
+/// What the session with the second diff hears of the first.
+fn told(source: &[(&str, &str, &str)], affected: &[(&str, &str, &str)]) -> Vec<String> {
+    let (mut fleet, since) = (Fleet::new("shop"), jiff::Timestamp::UNIX_EPOCH);
+    for (session, files) in [("a3", source), ("a7", affected)] {
+        fleet.set_presence(session, Presence::heard(None, session, None, since));
+        let lists = fleet.rederived(session, since, Some(derived(files).0), &[]);
+        fleet.set_lists(session, Part::Derived, lists);
+    }
+    let session = fleet.session("a7").expect("a session");
+    notices(&session, &fleet.plan("a7", since).changed)
+}
+
+#[test]
+fn only_a_use_that_no_longer_suits_is_told() {
+    let python = [
+        "bill.py",
+        "def charge(a, b=1):\n    return 1\n",
+        "cart.py",
+        "from bill import charge\ncharge(1)\n",
+    ];
+    let rust = [
+        "src/bill.rs",
+        "pub struct Bill { pub a: u8 }\npub trait Pay { fn pay(&self); }\npub fn sum() -> u8 { 1 }\n",
+        "src/cart.rs",
+        "use crate::bill::{Bill, sum};\nfn f(bill: Bill) -> u8 { bill.a + sum() }\n",
+    ];
+    let literal = [
+        rust[0],
+        rust[1],
+        rust[2],
+        "use crate::bill::Bill;\nfn f() { Bill { a: 1 }; }\n",
+    ];
+    let heir = [
+        rust[0],
+        rust[1],
+        rust[2],
+        "use crate::bill::Pay;\nimpl Pay for u8 { fn pay(&self) {} }\n",
+    ];
+    let swift = [
+        "Sources/Shop/Bill.swift",
+        "struct Bill {\n    static func charge(to name: String, _ sum: Int) {}\n}\n",
+        "Tests/ShopTests/Cart.swift",
+        "import Shop\nfunc pay() {\n    Bill.charge(to: \"a\", 1)\n}\n",
+    ];
+    let shell = [
+        "ci/lib.sh",
+        "charge_card() {\n  true\n}\n",
+        "ci/run.sh",
+        ". ./lib.sh\ncharge_card 1\n",
+    ];
+    for ([home, text, user, call], from, to, expected) in [
+        (python, "return 1", "return 2", ""),
+        (python, "b=1", "c=1", ""),
+        (python, ", b=1", "", ""),
+        (python, "a, b=1", "amount: int, b=1", ""),
+        (python, "b=1", "b", "The shape changed"),
+        (python, "def", "async def", "The shape changed"),
+        (python, "charge", "take", "was removed"),
+        (rust, "a: u8", "a: u8, pub b: u8", ""),
+        (rust, "a: u8", "a: String", "Bill.a in"),
+        (rust, "-> u8", "-> Option<u8>", "sum in"),
+        (rust, "pub fn", "pub const fn", ""),
+        (literal, "a: u8", "a: u8, pub b: u8", "It now requires `b`."),
+        (
+            heir,
+            "self);",
+            "self); fn owe(&self);",
+            "It now requires `owe`.",
+        ),
+        (heir, "self);", "self); fn owe(&self) {}", ""),
+        (heir, "&self", "&self, sum: u8", "Pay.pay in"),
+        (swift, "to name", "to payee", ""),
+        (swift, "(to", "(tip: Int = 0, to", ""),
+        (swift, "(to", "(tip: Int, to", "The shape changed"),
+        (swift, "to name", "from name", "The shape changed"),
+        (shell, "true", "false", ""),
+        (shell, "charge_card", "take", "was removed"),
+    ] {
+        let uses = [(home, text, text), (user, "", call)];
+        let told = told(&[(home, text, &text.replace(from, to))], &uses).concat();
+        let is_right = told.contains(expected) && told.is_empty() == expected.is_empty();
+        assert!(is_right, "{home}, {to:?}: {told:?}");
+    }
+}
+
+#[test]
+fn one_change_is_one_notice_however_many_symbols_it_moved() {
+    let home = "class Bill:\n    def charge(self):\n        pass\ndef refund():\n    pass\n";
+    let user = "from bill import Bill, refund\nbill = Bill()\nbill.charge()\nrefund()\n";
+    let moved = [("bill.py", home, ""), ("pay.py", "", home)];
+    assert_eq!(
+        told(&moved, &[("bill.py", home, home), ("cart.py", "", user)]),
+        [
+            "a3 changed what your work depends on. Bill in bill.py: It moved to pay.py. \
+          refund in bill.py: It moved to pay.py."
+        ]
+    );
+}
+
+#[test]
+fn a_patch_gives_back_the_edited_text_and_never_a_secret() {
+    let mut runner = proptest::test_runner::TestRunner::deterministic();
+    let text = "([abc]\n){0,8}[ab]?";
+    let round_trip = runner.run(&(text, text), |(before, after)| {
+        let edit = edits::between("a", Some(before.as_bytes()), Some(after.as_bytes()));
+        assert_eq!(edits::apply(&edit, before.as_bytes()), Some(after.into()));
+        Ok(())
+    });
+    assert_eq!(round_trip, Ok(()));
+    let found = derived(&[("db.txt", "a\n", "postgres://app:marmalade@db\n")]).0;
+    assert_eq!((found.edits.len(), &found.edits[0].patch), (1, &None));
 }
 
 #[test]
