@@ -10,6 +10,8 @@ use crate::Table;
 use crate::rig::Rig;
 
 const DEPENDENCIES: usize = 1000;
+/// Of 1 kB each. One is of a file that the whole fleet edits.
+const EDITS: usize = 20;
 const ROUNDS: usize = 200;
 /// The first sessions report. Half of each one's dependencies are common to the whole fleet.
 const REPORTERS: usize = 20;
@@ -74,8 +76,21 @@ fn report(session: usize, turn: usize, moved: usize) -> Value {
     });
     let next = (session + 1) % REPORTERS;
     let moved = (0..moved).map(|n| entry(next + 1, turn * moved + n, "change", "signature"));
+    let edits = (0..EDITS).map(|n| {
+        let text = format!("total_{turn} = price * count + shipping\n").repeat(25);
+        let path = format!(
+            "src/area_{}/file_{n}.py",
+            if n == 0 { 0 } else { session + 1 }
+        );
+        let after = format!("{session}-{}", if n == 0 { 0 } else { turn });
+        json!({"path": path, "before": "0", "after": after, "patch": [[3, 1, text]]})
+    });
+    let overlaps = (0..FLEETS[1]).filter(|_| turn == 0).map(|other| {
+        json!({"path": "src/area_0/file_0.py", "theirs": format!("0:{other}-0"), "verdict": "merges"})
+    });
     json!({
         "v": 1, "repo": "shop", "session": format!("agent-{session}"),
+        "derived": {"edits": edits.collect::<Value>()}, "overlaps": overlaps.collect::<Value>(),
         "moved": moved.collect::<Value>(), "depends_on": depends_on.collect::<Value>(),
     })
 }

@@ -205,7 +205,11 @@ impl<'a> Walk<'a> {
                 let mut holders = [call, last].into_iter();
                 let list = holders.find_map(|it| nodes::children_at(it, field).pop());
                 // What follows the brackets is a closure, which may be any parameter.
-                arguments.is_open = list.is_none_or(|it| it.end_byte() < call.end_byte());
+                arguments.is_open = list.is_none_or(|it| {
+                    self.file[it.end_byte()..]
+                        .trim_ascii_start()
+                        .starts_with(b"{")
+                });
                 if list.is_some_and(|it| self.file[it.start_byte()] != b'(') {
                     return None;
                 }

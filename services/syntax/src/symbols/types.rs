@@ -15,7 +15,16 @@ impl<'a> Walk<'a> {
         let written = written
             .next()
             .and_then(|written| nodes::head_type(&self.text(written)));
+        let written = written.or_else(|| self.after_colon(node));
         written.or_else(|| self.constructed(self.value_of(node)?))
+    }
+
+    /// `Cart` for `name: Cart`, in the grammars that have no field for it.
+    fn after_colon(&self, node: Node<'a>) -> Option<String> {
+        self.table.names.parameters?;
+        let written = self.text(node);
+        let header = written.split(['=', '{']).next()?;
+        nodes::head_type(header.rsplit_once(':')?.1)
     }
 
     /// `Cart` for `Cart()`, `new Cart()`, `&Cart{}`, `Cart::new()`, `Cart.new` and `NewCart()`.
@@ -25,11 +34,15 @@ impl<'a> Walk<'a> {
         }
         let (callee, arguments) = self.table.rule(value).call?;
         // Where one node is both the call and the access, the owner is not under the callee.
+        let called = match callee {
+            "" => value.child(0)?,
+            field => value.child_by_field_name(field)?,
+        };
         let start = match self.table.rule(value).member {
             Some(_) => value.start_byte(),
-            None => value.child_by_field_name(callee)?.start_byte(),
+            None => called.start_byte(),
         };
-        let end = value.child_by_field_name(callee)?.end_byte();
+        let end = called.end_byte();
         let written = nodes::between(self.file, start..end);
         let mut path = nodes::path(written.split('<').next()?)?;
         let last = path.pop()?;

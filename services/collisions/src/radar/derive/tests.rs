@@ -173,7 +173,12 @@ fn told(source: &[(&str, &str, &str)], affected: &[(&str, &str, &str)]) -> Vec<S
     let (mut fleet, since) = (Fleet::new("shop"), jiff::Timestamp::UNIX_EPOCH);
     for (session, files) in [("a3", source), ("a7", affected)] {
         fleet.set_presence(session, Presence::heard(None, session, None, since));
-        let lists = fleet.rederived(session, since, Some(derived(files).0), &[]);
+        let mut content = derived(files).0;
+        screen::tidy(
+            &mut content,
+            &Gate::new(&GateConfig::default()).expect("a gate"),
+        );
+        let lists = fleet.rederived(session, since, Some(content), &[]);
         fleet.set_lists(session, Part::Derived, lists);
     }
     let session = fleet.session("a7").expect("a session");
