@@ -1,34 +1,27 @@
-# Reports Umpire's verdict on a conflicted merge request, in the job's log and as an artifact.
-# Include it from .gitlab-ci.yml, and set the variable UMPIRE_GIT to Umpire's git URL and
-# UMPIRE_REV to the commit to install.
+# Comments on each conflicted merge request. Include it from .gitlab-ci.yml, and set two variables:
+#   UMPIRE_IMAGE        a released image, with its tag
+#   UMPIRE_FORGE_TOKEN  a project access token with the scope `api`, masked and protected
+# Add a pipeline schedule too, since a push to a request's own branch does not start it.
 umpire:
-  image: rust:1.95
+  image:
+    name: $UMPIRE_IMAGE
+    entrypoint: [""]
+  # Name another if your `stages` leave this one out.
+  stage: test
+  needs: []
+  inherit:
+    default: false
+  # Never in a merge request pipeline. Alone in one, it would pass in place of the real tests.
   rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  # Two sweeps of one repository must not overlap.
+  resource_group: umpire
+  # A fault here should hold up no deployment.
+  allow_failure: true
   # Only rules decide. To add a model, set UMPIRE_MODEL__NAME and the provider's key as variables.
   variables:
-    GIT_DEPTH: "0"
-  cache:
-    key: umpire-$UMPIRE_REV
-    paths: [.umpire-install/]
-  before_script:
-    - cargo install --locked --root .umpire-install --git "$UMPIRE_GIT" --rev "$UMPIRE_REV"
-    - export PATH="$PWD/.umpire-install/bin:$PATH"
+    GIT_STRATEGY: none
+    SWEEP_PUSH: none
   script:
-    - |
-      git fetch --quiet origin "refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
-      if git merge-tree --write-tree FETCH_HEAD "$CI_COMMIT_SHA" > /dev/null; then
-        echo "The request does not conflict." | tee umpire-verdict.txt
-        exit 0
-      fi
-      status=0
-      umpire resolve --target FETCH_HEAD --source "$CI_COMMIT_SHA" > umpire-verdict.txt || status=$?
-      cat umpire-verdict.txt
-      exit "$status"
-  # An escalation is a warning. A fault, which exits 2, fails the job.
-  allow_failure:
-    exit_codes: [1]
-  artifacts:
-    when: always
-    expose_as: Umpire verdict
-    paths: [umpire-verdict.txt]
+    - umpire forge sweep "$CI_PROJECT_URL" --forge gitlab --api-url "$CI_API_V4_URL" --push "$SWEEP_PUSH"

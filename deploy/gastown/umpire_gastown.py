@@ -2,6 +2,8 @@
 
     python3 umpire_gastown.py RIG [--target main] [--nats URL]
 
+`umpire bridge --gastown` does more: see docs/integrations.md.
+
 Gas Town has no conflict event, so this asks git which open requests conflict. A candidate is
 submitted as a new request, and an escalation is raised with `gt escalate`. The workers must know
 the repository by the rig's name. It needs `git`, `gt` and `umpire`, and no Python package.
@@ -42,7 +44,17 @@ def tip(branch: str) -> str:
 
 def conflicts(target: str, source: str) -> bool:
     merge = ["git", "merge-tree", "--write-tree", target, source]
-    return subprocess.run(merge, stdout=subprocess.DEVNULL, check=False).returncode == 1
+    done = subprocess.run(merge, stdout=subprocess.DEVNULL, check=False)
+    if done.returncode != 1:
+        done.check_returncode()
+    return done.returncode == 1
+
+
+def fetch() -> None:
+    """Every branch with all its history. A crew clone starts with one commit of one branch."""
+    is_shallow = run("git", "rev-parse", "--is-shallow-repository") == "true"
+    options = ["--quiet", "--prune", *(["--unshallow"] if is_shallow else [])]
+    run("git", "fetch", *options, "origin", "+refs/heads/*:refs/remotes/origin/*")
 
 
 def resubmit(event: Message, commit: str, issue: str, queue: list[str]) -> None:
@@ -54,8 +66,8 @@ def resubmit(event: Message, commit: str, issue: str, queue: list[str]) -> None:
     # Gas Town deletes the branch of a request that it supersedes, so the original gets a copy.
     original = f"{event['source']['commit']}:refs/heads/{branch}-original"
     run("git", "push", "--quiet", "origin", f"{commit}:refs/heads/{branch}", original)
-    # `gt mq submit` records HEAD as the commit. The request that it makes has no `pre_verified`
-    # field, whatever the old one had, so the refinery cannot skip its tests.
+    # Some versions of `gt mq submit` record HEAD as the commit. The request that it makes has no
+    # `pre_verified` field, whatever the old one had, so the refinery cannot skip its tests.
     run("git", "switch", "--quiet", "--force-create", branch, commit)
     run("gt", "mq", "submit", "--branch", branch, "--issue", issue, "--no-cleanup", "--resubmit")
 
@@ -90,6 +102,10 @@ def handle(request: Message, args: argparse.Namespace) -> None:
     submit = ["umpire", "submit", "-", "--wait", f"--timeout={VERDICT_TIMEOUT_S}", "--format=json"]
     outcome = json.loads(run(*submit, *queue, stdin=json.dumps(event), answers=(0, 1)))
     if outcome["outcome"] == "candidate":
+        # What the agent pushed meanwhile would be deleted with its branch.
+        fetch()
+        if tip(fields["branch"]) != source:
+            return
         resubmit(event, outcome["candidate"]["commit"], fields["source_issue"], queue)
     elif outcome["outcome"] == "escalation":
         escalate(event, outcome["escalation"])
@@ -104,7 +120,7 @@ def main() -> int:
     parser.add_argument("--nats")
     args = parser.parse_args()
 
-    run("git", "fetch", "--quiet", "--prune", "origin")
+    fetch()
     status = 0
     # An empty queue is printed as `null`.
     for request in json.loads(run("gt", "mq", "list", args.rig, "--json")) or []:

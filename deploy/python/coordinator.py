@@ -31,8 +31,10 @@ def on_escalation(outcome: Message) -> None:
 
 def on_collision(collision: Message) -> None:
     if collision["status"] == "open":
-        tell(collision["source_session"], collision["source_notice"])
         tell(collision["affected_session"], collision["affected_notice"])
+        # The source has nothing to hear of a change that has landed, or of a conflict's other half.
+        if collision["source_notice"]:
+            tell(collision["source_session"], collision["source_notice"])
 
 
 async def follow(

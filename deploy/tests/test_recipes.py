@@ -1,4 +1,4 @@
-"""Runs each recipe against the real binary. `gt` is a script, and so are the CI runners."""
+"""Runs each recipe against the real binary. `gt` is a script."""
 
 import asyncio
 import json
@@ -140,8 +140,9 @@ def test_gas_town_gets_a_fresh_request_and_one_escalation(
     gt.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
 
+    git(tmp_path, "clone", "--quiet", "--depth=1", f"file://{queue.origin}", "crew")
     for printed in ("mr-easy: candidate\nmr-clash: escalation\n", ""):
-        done = python(queue.clone, "gastown/umpire_gastown.py", "shop", "--nats", queue.url)
+        done = python(tmp_path / "crew", "gastown/umpire_gastown.py", "shop", "--nats", queue.url)
         assert (done.returncode, done.stdout) == (0, printed)
     submit, escalate = (tmp_path / "calls").read_text().splitlines()
     branch = submit.split()[3]
@@ -149,32 +150,6 @@ def test_gas_town_gets_a_fresh_request_and_one_escalation(
     assert git(queue.origin, "show", f"{branch}:report.py") == MERGED
     assert git(queue.origin, "diff", "easy", f"{branch}-original") == ""
     assert escalate.startswith("escalate Merge request mr-clash needs its agent: clash")
-
-
-@pytest.mark.parametrize("forge", ["github", "gitlab"])
-@pytest.mark.parametrize(
-    ("branch", "status", "words"),
-    [("easy", 0, "Candidate"), ("clash", 1, "Escalation"), ("clean", 0, "does not conflict")],
-)
-def test_a_ci_job_reports_the_verdict(
-    clone: Path, forge: str, branch: str, status: int, words: str
-) -> None:
-    recipe = yaml.safe_load((DEPLOY / f"ci/{forge}.yml").read_text())
-    report = clone / "umpire-verdict.txt"
-    if forge == "github":
-        git(clone.parent / "origin", "update-ref", "refs/pull/7/head", branch)
-        script = recipe["jobs"]["verdict"]["steps"][-1]["run"]
-        variables = {"TARGET": "origin/main", "NUMBER": "7", "RUNNER_TEMP": str(clone.parent)}
-        variables["GITHUB_STEP_SUMMARY"] = str(report)
-    else:
-        [script] = recipe["umpire"]["script"]
-        variables = {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main"}
-        variables["CI_COMMIT_SHA"] = git(clone, "rev-parse", f"origin/{branch}")
-    job = subprocess.run(
-        ["bash", "-e", "-c", script], cwd=clone, env=os.environ | variables, check=False
-    )
-    assert job.returncode == status
-    assert words in report.read_text()
 
 
 def test_the_asyncapi_file_names_every_schema_and_each_is_valid() -> None:

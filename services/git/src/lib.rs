@@ -18,6 +18,7 @@ mod markers;
 mod merge;
 mod mirror;
 mod objects;
+mod origin;
 mod process;
 mod rebasing;
 mod repository;

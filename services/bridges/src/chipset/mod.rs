@@ -1,8 +1,7 @@
 //! The bridge to a merge queue that lives in a chipset state folder.
 
 mod budget;
-mod files;
-mod journal;
+mod entry;
 mod passes;
 mod state;
 mod steps;

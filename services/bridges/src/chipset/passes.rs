@@ -9,10 +9,11 @@ use umpire_git::{ObjectId, Repository, Scratch, Workplace};
 use umpire_jetstream::{Bus, SharedBudget, Verdicts};
 use umpire_model::BudgetConfig;
 
-use super::files;
-use super::journal::{Entry, Journal, Stage};
+use super::entry::{Entry, Stage};
 use super::state::{MergeRequest, State};
 use crate::Bridge;
+use crate::files;
+use crate::journal::Journal;
 
 /// The start of the name of each branch that the bridge makes.
 pub(super) const BRANCH_PREFIX: &str = "umpire/";
@@ -130,7 +131,7 @@ impl Chipset {
                 Stage::Offered { branch, commit } => self.watch(&entry, branch, commit).await,
                 Stage::Failed { branch } => self.deliver_failure(&entry, branch).await,
                 // Only a crash between two writes leaves a closed entry among the open ones.
-                Stage::Closed { .. } => return self.journal.save(&entry),
+                Stage::Closed { .. } => return entry.save(&self.journal),
             };
             let Some(stage) = next.with_context(|| entry.event.id.clone())? else {
                 return Ok(());
@@ -144,7 +145,7 @@ impl Chipset {
     }
 
     fn record(&self, entry: &Entry) -> anyhow::Result<()> {
-        self.journal.save(entry)?;
+        entry.save(&self.journal)?;
         tracing::info!(id = entry.event.id, stage = ?entry.stage, "moved on");
         Ok(())
     }

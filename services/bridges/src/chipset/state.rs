@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::files;
+use crate::files;
 
 /// The sender of Umpire's mail.
 const SENDER: &str = "umpire";

@@ -8,10 +8,10 @@ use umpire_contracts::{Candidate, Escalation, Tested, VERSION, Verdict};
 use umpire_model::{Account, Budget};
 
 use super::budget::BudgetFile;
-use super::files;
-use super::journal::{Entry, Stage};
+use super::entry::{Entry, Stage};
 use super::passes::{BRANCH_PREFIX, Chipset};
 use super::state::{Mail, MergeRequest};
+use crate::files;
 
 impl Chipset {
     /// Gives the workers what is left of the convoy's budget, and then the event.

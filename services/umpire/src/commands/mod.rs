@@ -69,7 +69,7 @@ pub(crate) enum Command {
     Doctor(doctor::Args),
     /// Show and set the token budgets that workers share
     Budget(budget::Args),
-    /// Join the merge queue in a chipset state folder to the workers
+    /// Join the merge queue of a chipset or a Gas Town rig to the workers
     Bridge(bridge::Args),
     /// Put labelled hunks to the model, and exit 1 if it accepts a clash
     CheckModel(check_model::Args),

@@ -12,7 +12,7 @@ use serde_json::Value;
 use umpire_text::text_file;
 
 /// The JSON files in `folder`, by name. A folder that is not there has none.
-pub(super) fn list(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+pub(crate) fn list(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let entries = match fs::read_dir(folder) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
         entries => entries.with_context(|| format!("cannot read {}", folder.display()))?,
@@ -28,18 +28,18 @@ pub(super) fn list(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
 }
 
 /// The file that holds the record with this id, if there is one. An id is never a path.
-pub(super) fn find(folder: &Path, id: &str) -> Option<PathBuf> {
+pub(crate) fn find(folder: &Path, id: &str) -> Option<PathBuf> {
     let file = folder.join(format!("{id}.json"));
     (!id.contains('/') && file.is_file()).then_some(file)
 }
 
-pub(super) fn read<T: DeserializeOwned>(file: &Path) -> anyhow::Result<T> {
+pub(crate) fn read<T: DeserializeOwned>(file: &Path) -> anyhow::Result<T> {
     let context = || file.display().to_string();
     let value: Value = serde_json::from_str(&text_file::read(file)?).with_context(context)?;
     serde_path_to_error::deserialize(value).with_context(context)
 }
 
-pub(super) fn write(file: &Path, record: &impl Serialize) -> anyhow::Result<()> {
+pub(crate) fn write(file: &Path, record: &impl Serialize) -> anyhow::Result<()> {
     let mut value = serde_json::to_value(record)?;
     value.sort_all_objects();
     let write = || -> anyhow::Result<()> {
