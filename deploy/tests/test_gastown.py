@@ -80,7 +80,7 @@ class Town:
 
     def event(self, branch: str) -> str:
         tips = git(self.queue.origin, "rev-parse", "main", branch).split()
-        return "-".join(["gt-mr", *(tip[:12] for tip in tips)])
+        return "-".join(["gt-mr", *(tip[:10] for tip in tips)])
 
     def wait_for_verdict(self, event: str, words: str) -> None:
         wait_until(lambda: words in self.umpire("explain", event).stdout)
