@@ -42,13 +42,20 @@ def forge() -> Iterator[Forge]:
     found = Forge()
 
     class Handler(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.do_GET()
+
         def do_GET(self) -> None:
             found.asked.append(f"{self.path}\n{self.headers}")
             path = self.path.partition("?")[0]
             body = found.files.get(path)
-            if path.startswith("/api/"):
+            if path.endswith("/info/refs"):
+                body = b""
+            elif path.startswith("/api/"):
                 is_list = path.endswith(("/pulls", "/merge_requests"))
-                body = json.dumps([] if is_list else {"id": 1, "login": "bot"}).encode()
+                user = {"id": 1, "username": "bot", "data": {"viewer": {"login": "bot"}}}
+                body = json.dumps([] if is_list else user | {"default_branch": "main"}).encode()
             self.send_response(404 if body is None else 200)
             self.send_header("Content-Length", str(len(body or b"")))
             self.end_headers()
