@@ -11,12 +11,16 @@ done
 PATH=$PATH:/usr/sbin:/usr/local/bin:${HOME:-}/.local/bin
 export PATH
 
-if ! command -v "${NATS_SERVER:-nats-server}" >/dev/null 2>&1; then
-    if [ -n "${NATS_SERVER:-}" ]; then
-        echo "error: NATS_SERVER is $NATS_SERVER, which is not a program" >&2
+# Usage: provide PROGRAM VARIABLE VALUE INSTALLER, where the variable may name the program.
+provide() {
+    if command -v "${3:-$1}" >/dev/null 2>&1; then return; fi
+    if [ -n "$3" ]; then
+        echo "error: $2 is $3, which is not a program" >&2
         exit 2
     fi
     if [ -w /usr/local/bin ]; then folder=/usr/local/bin; else folder=$HOME/.local/bin; fi
-    echo "Installing nats-server." >&2
-    scripts/install-nats "$folder"
-fi
+    echo "Installing $1." >&2
+    "$4" "$folder"
+}
+
+provide nats-server NATS_SERVER "${NATS_SERVER:-}" scripts/install-nats

@@ -4,6 +4,7 @@ mod backtest;
 mod bridge;
 mod claims;
 mod faults;
+mod forge;
 mod handback;
 mod ladder;
 mod layout;

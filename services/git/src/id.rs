@@ -4,10 +4,13 @@ use std::ffi::OsStr;
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Error, Result};
 
 /// A full SHA-1 or SHA-256 id in lower-case hex, so that it can never be an option or a revision.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
 pub struct ObjectId(String);
 
 impl ObjectId {
@@ -43,6 +46,14 @@ impl FromStr for ObjectId {
 
     fn from_str(hex: &str) -> Result<ObjectId> {
         ObjectId::from_hex(hex.as_bytes())
+    }
+}
+
+impl TryFrom<String> for ObjectId {
+    type Error = Error;
+
+    fn try_from(hex: String) -> Result<ObjectId> {
+        hex.parse()
     }
 }
 

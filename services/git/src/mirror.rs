@@ -218,7 +218,7 @@ fn has(clone: &Repository, commit: &ObjectId) -> bool {
     walk.run().is_ok()
 }
 
-fn remove_stale_locks(folder: &Path) {
+pub(crate) fn remove_stale_locks(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let is_stale =
             || Some(entry.metadata().ok()?.modified().ok()?.elapsed().ok()? > STALE_LOCK);

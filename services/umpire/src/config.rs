@@ -30,6 +30,7 @@ pub(crate) struct Config {
     pub(crate) worker: umpire_worker::WorkerConfig,
     pub(crate) radar: umpire_jetstream::RadarConfig,
     pub(crate) console: umpire_console::ConsoleConfig,
+    pub(crate) forge: umpire_forge::ForgeConfig,
     pub(crate) model: umpire_model::ModelConfig,
     /// A model that must agree before a hunk is accepted.
     pub(crate) second_model: umpire_model::ModelConfig,
@@ -149,6 +150,14 @@ impl Config {
         }
         let (text, folder) = (toml::to_string(&table)?, self.folder.clone().into());
         Ok(Passed { text, folder })
+    }
+
+    /// The sections that a verdict can depend on, apart from the models'.
+    pub(crate) fn judging(&self) -> anyhow::Result<String> {
+        let mut table = self.source.0.clone();
+        let sections = ["repos", "gate", "judge", "limits", "prompts", "regenerate"];
+        table.retain(|section, _| sections.contains(&section));
+        Ok(toml::to_string(&table)?)
     }
 
     pub(crate) fn received(passed: Passed) -> anyhow::Result<Config> {

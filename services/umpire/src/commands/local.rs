@@ -1,7 +1,7 @@
 //! A merge in a repository on this machine, as `resolve` and `review` both take it.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
@@ -147,19 +147,27 @@ impl ReasonFlags {
         event: &ConflictEvent,
         outcome: &Outcome,
     ) -> anyhow::Result<()> {
-        let today = jiff::Timestamp::now().strftime("%F").to_string();
-        let rows =
-            (event.resolution.iter()).flat_map(|it| umpire_ledger::decisions(outcome, it, &today));
-        let rows = Vec::from_iter(rows);
-        if rows.is_empty() {
-            return Ok(());
-        }
         let usual = repository.common_folder().join("umpire-ledger.jsonl");
-        let file = self.ledger.as_ref().unwrap_or(&usual);
-        file.parent().map(fs::create_dir_all).transpose()?;
-        log::append(file, &rows).with_context(|| format!("cannot add to {}", file.display()))?;
-        Ok(())
+        record_reasons(self.ledger.as_ref().unwrap_or(&usual), event, outcome)
     }
+}
+
+/// The file is made only if the event gave a reason.
+pub(super) fn record_reasons(
+    file: &Path,
+    event: &ConflictEvent,
+    outcome: &Outcome,
+) -> anyhow::Result<()> {
+    let today = jiff::Timestamp::now().strftime("%F").to_string();
+    let rows =
+        (event.resolution.iter()).flat_map(|it| umpire_ledger::decisions(outcome, it, &today));
+    let rows = Vec::from_iter(rows);
+    if rows.is_empty() {
+        return Ok(());
+    }
+    file.parent().map(fs::create_dir_all).transpose()?;
+    log::append(file, &rows).with_context(|| format!("cannot add to {}", file.display()))?;
+    Ok(())
 }
 
 /// A fault of this machine is no verdict on the merge.

@@ -9,6 +9,7 @@ mod completions;
 mod demo;
 mod doctor;
 mod explain;
+mod forge;
 mod install;
 pub(crate) mod ladder;
 mod ledger;
@@ -71,6 +72,9 @@ pub(crate) enum Command {
     Budget(budget::Args),
     /// Join the merge queue of a chipset or a Gas Town rig to the workers
     Bridge(bridge::Args),
+    /// Judge the conflicted pull requests on GitHub, GitLab, Gitea or Forgejo
+    #[command(subcommand)]
+    Forge(forge::Args),
     /// Put labelled hunks to the model, and exit 1 if it accepts a clash
     CheckModel(check_model::Args),
     /// Print the JSON Schema of a message
@@ -101,7 +105,7 @@ impl Command {
     ) -> anyhow::Result<ExitCode> {
         if !matches!(
             self,
-            Command::Serve(_) | Command::Bridge(_) | Command::Judge
+            Command::Serve(_) | Command::Bridge(_) | Command::Forge(_) | Command::Judge
         ) {
             crate::logging::warnings();
         }
@@ -134,6 +138,7 @@ impl Command {
             Command::Ledger(args) => args.run(config).await,
             Command::Budget(args) => args.run(config).await,
             Command::Bridge(args) => args.run(config).await,
+            Command::Forge(args) => args.run(config).await,
             Command::CheckModel(args) => args.run(config).await,
             Command::Schema(args) => args.run(config).await,
         }

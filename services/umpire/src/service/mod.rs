@@ -7,7 +7,7 @@ pub(crate) mod repositories;
 pub(crate) mod signals;
 pub(crate) mod start;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use umpire_jetstream::{Bus, NatsConfig, Role};
@@ -47,16 +47,7 @@ impl QueueFlags {
     }
 
     pub(crate) fn state(&self, config: &Config) -> anyhow::Result<PathBuf> {
-        let usual = || {
-            Some(
-                dirs::state_dir()
-                    .or_else(dirs::data_local_dir)?
-                    .join("umpire"),
-            )
-        };
-        let configured = config.state_dir.as_ref().map(|dir| config.locate(dir));
-        let chosen = self.state.clone().or(configured);
-        (chosen.or_else(usual)).context("there is no home folder; name a state folder with --state")
+        state_folder(self.state.as_deref(), config)
     }
 
     /// Nothing if there is no state folder, which is no fault until a mirror is needed.
@@ -79,4 +70,18 @@ impl QueueFlags {
         }
         Ok(Bus::connect(&nats, Role::Client).await?)
     }
+}
+
+/// The folder that a flag names, or else the configured one, or else the usual one.
+pub(crate) fn state_folder(flag: Option<&Path>, config: &Config) -> anyhow::Result<PathBuf> {
+    let usual = || {
+        Some(
+            dirs::state_dir()
+                .or_else(dirs::data_local_dir)?
+                .join("umpire"),
+        )
+    };
+    let configured = config.state_dir.as_ref().map(|dir| config.locate(dir));
+    let chosen = flag.map(Path::to_owned).or(configured);
+    (chosen.or_else(usual)).context("there is no home folder; name a state folder with --state")
 }

@@ -1,0 +1,30 @@
+//! The forges' APIs, behind one trait.
+
+mod forge;
+mod gitea;
+mod github;
+mod gitlab;
+mod http;
+mod pulls;
+
+use secrecy::SecretString;
+
+pub(crate) use forge::{Check, CheckState, Forge, Request};
+pub(crate) use http::ApiError;
+
+use crate::address::Address;
+use crate::config::{ForgeConfig, Kind};
+
+/// Nothing is contacted yet.
+pub(crate) fn connect(
+    address: &Address,
+    token: &SecretString,
+    config: &ForgeConfig,
+) -> anyhow::Result<Box<dyn Forge>> {
+    let http = http::Http::new(address, token, config)?;
+    Ok(match address.kind {
+        Kind::GitHub => Box::new(github::GitHub::new(http, address)),
+        Kind::GitLab => Box::new(gitlab::GitLab::new(http, address)),
+        Kind::Gitea => Box::new(gitea::Gitea::new(http, address)),
+    })
+}

@@ -1,0 +1,161 @@
+//! An outcome's hunks and findings, as far as a comment has room.
+
+use itertools::Itertools;
+use umpire_contracts::{Finding, HunkReport, Label, OpenHunk, Outcome, Sides};
+use umpire_text::shown::name;
+
+use super::markdown::{block, code, prose};
+
+/// GitHub takes 65,536 characters, and the verdict needs some.
+const ROOM: usize = 48_000;
+/// What is kept free, so that many more items can at least be named.
+const FOR_PLACES: usize = 12_000;
+
+/// One hunk or finding.
+struct Item {
+    place: String,
+    said: String,
+}
+
+pub(crate) fn details(outcome: &Outcome) -> String {
+    let mut text = String::new();
+    let findings = outcome.findings.iter().flatten().map(finding);
+    list(&mut text, "#### Findings", findings.collect());
+    list(
+        &mut text,
+        "#### Open",
+        outcome.open.iter().map(open).collect(),
+    );
+    let hunks = outcome
+        .hunks
+        .iter()
+        .filter(|hunk| hunk.label != Label::Clash);
+    let hunks = Vec::from_iter(hunks.map(decided));
+    if !hunks.is_empty() {
+        let heading = format!("<details><summary>Decided: {}</summary>", hunks.len());
+        list(&mut text, &heading, hunks);
+        text += "\n</details>\n";
+    }
+    // Beside a verdict on hunks, warnings are about the operator's budget.
+    for warning in outcome
+        .warnings
+        .iter()
+        .filter(|_| outcome.findings.is_some())
+        .take(5)
+    {
+        text += &format!("\nWarning: {}\n", prose(warning));
+    }
+    text
+}
+
+fn list(text: &mut String, heading: &str, items: Vec<Item>) {
+    if !items.is_empty() {
+        *text += &format!("\n{heading}\n");
+    }
+    for (at, Item { place, said }) in items.iter().enumerate() {
+        if text.len() + said.len() < ROOM - FOR_PLACES {
+            *text += &format!("\nIn {place}: {said}\n");
+        } else if text.len() + place.len() < ROOM {
+            *text += &format!("\nIn {place}.\n");
+        } else {
+            *text += &format!("\nThere is no room for {} more.\n", items.len() - at);
+            return;
+        }
+    }
+}
+
+fn place(path: &str, line: Option<usize>) -> String {
+    code(&line.map_or_else(|| path.to_owned(), |line| format!("{path}:{line}")))
+}
+
+fn sides(sides: &Sides<String>) -> Vec<(&str, &str)> {
+    vec![
+        ("base", &sides.base),
+        ("target", &sides.target),
+        ("source", &sides.source),
+    ]
+}
+
+fn open(hunk: &OpenHunk) -> Item {
+    let why = prose(&hunk.why);
+    match hunk.whole_file {
+        true => Item {
+            place: format!("the whole of {}", place(&hunk.path, None)),
+            said: why,
+        },
+        false => Item {
+            place: place(&hunk.path, Some(hunk.line)),
+            said: format!("{why}\n\n{}", block(&sides(&hunk.sides))),
+        },
+    }
+}
+
+fn decided(hunk: &HunkReport) -> Item {
+    let by = hunk
+        .model
+        .as_deref()
+        .map_or_else(|| name(hunk.decided_by), code);
+    let mut said = vec![format!(
+        "{}, by {by}: {}",
+        code(&hunk.choice),
+        prose(&hunk.reason)
+    )];
+    // A file that was taken whole has none.
+    if hunk.sides != Sides::default() {
+        let mut texts = sides(&hunk.sides);
+        let chosen = hunk.options.iter().find(|it| it.name == hunk.choice);
+        texts.extend(chosen.map(|option| ("result", &*option.text)));
+        said.push(block(&texts));
+    }
+    Item {
+        place: place(&hunk.path, Some(hunk.line)),
+        said: said.join("\n\n"),
+    }
+}
+
+fn finding(finding: &Finding) -> Item {
+    let side = finding.side.map(|side| format!(" from the {side}"));
+    let (kind, detail) = (name(finding.kind), prose(&finding.detail));
+    let sentence = format!("**{kind}**{}: {detail}", side.unwrap_or_default());
+    let quoted = finding.text.iter().map(|text| block(&[("text", text)]));
+    Item {
+        place: place(&finding.path, finding.line),
+        said: [sentence].into_iter().chain(quoted).join("\n\n"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use umpire_contracts::{ConflictEvent, Verdict};
+
+    use super::*;
+
+    #[test]
+    fn a_thousand_long_hunks_fit_in_a_comment_and_are_counted() {
+        let hunk = |line| OpenHunk {
+            path: "retry.py".to_owned(),
+            line,
+            symbol: None,
+            whole_file: false,
+            sides: Sides::default().map(|()| format!("{}\n", "é".repeat(999)).repeat(line % 50)),
+            options: Vec::new(),
+            why: "no option is safe".to_owned(),
+        };
+        let candidate = Default::default();
+        let outcome = Outcome {
+            open: (1..=1000).map(hunk).collect(),
+            ..Outcome::of(
+                &ConflictEvent::bare("shop", "7"),
+                Verdict::Candidate { candidate },
+            )
+        };
+        let text = details(&outcome);
+        let named = text.matches("\nIn `retry.py:").count();
+        assert!(
+            text.len() < ROOM + 100 && named > 400,
+            "{named} in {}",
+            text.len()
+        );
+        assert!(text.ends_with(&format!("no room for {} more.\n", 1000 - named)));
+    }
+}

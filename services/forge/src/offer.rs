@@ -1,0 +1,125 @@
+//! Putting a candidate where the operator allows it. Nothing else pushes a commit.
+
+use anyhow::{Context, bail};
+use jiff::Timestamp;
+use umpire_contracts::{Candidate, Outcome};
+use umpire_git::{ObjectId, Pushed};
+
+use crate::comment::Wording;
+use crate::config::Push;
+use crate::note::{Ci, Offer, Place, State};
+use crate::visit::Visit;
+
+impl Visit<'_> {
+    pub(crate) async fn offer(
+        &mut self,
+        outcome: &Outcome,
+        candidate: &Candidate,
+    ) -> anyhow::Result<()> {
+        let id = |hex: &Option<String>| hex.as_deref().unwrap_or_default().parse::<ObjectId>();
+        let mut offer = Offer {
+            id: outcome.id.clone(),
+            commit: id(&candidate.commit)?,
+            tree: id(&candidate.tree)?,
+            shape: outcome.shape,
+            place: Place::Nowhere,
+            ci: Ci::Awaited,
+            since: None,
+        };
+        let push = self.thread.site.setup.config.push;
+        if push == Push::None {
+            return self.say(offer, outcome, None).await;
+        }
+        if let Some(why) = self.objection(push).await? {
+            return self.say(offer, outcome, Some(why)).await;
+        }
+        let (branch, from) = match push {
+            Push::Request => (
+                self.thread.request.source_branch.clone(),
+                Some(self.pair.source.clone()),
+            ),
+            _ => (offer.own_branch(self.thread.request.number), None),
+        };
+        if self.survey.branches.get(&branch) != Some(&offer.commit) {
+            offer.place = Place::Pushing(push);
+            self.say(offer.clone(), outcome, None).await?;
+            let to = offer.commit.clone();
+            let pushed = (self.thread.site.clone)
+                .remote(move |it| it.push(&branch, from.as_ref(), Some(&to)));
+            let pushed = pushed.await.context("cannot push its candidate")?;
+            if pushed != Pushed::Done {
+                offer.place = Place::Nowhere;
+                let Pushed::Refused(why) = pushed else {
+                    self.say(offer, outcome, Some("someone else has pushed meanwhile"))
+                        .await?;
+                    bail!(Overtaken);
+                };
+                self.say(offer, outcome, Some(&why)).await?;
+                bail!("its candidate was not pushed: {why}");
+            }
+            self.thread.swept.pushed += 1;
+        }
+        offer.since = Some(Timestamp::now());
+        offer.place = if push == Push::Request {
+            Place::Pushed
+        } else {
+            Place::OwnBranch
+        };
+        let commit = offer.commit.clone();
+        self.say(offer, outcome, None).await?;
+        if push == Push::Request {
+            (self.pair.source, self.conflicts) = (commit, false);
+        }
+        Ok(())
+    }
+
+    /// Why this request's candidate may not be pushed.
+    async fn objection(&self, push: Push) -> anyhow::Result<Option<&'static str>> {
+        let (site, request) = (self.thread.site, self.thread.request);
+        let branch = &request.source_branch;
+        if !self.survey.has_branch_of(request) {
+            // Even on a branch of Umpire's, a stranger's code would run in CI with its secrets.
+            return Ok(Some("the request is from outside this repository"));
+        }
+        if push == Push::Request {
+            if self.past.held.as_ref() == Some(&self.pair.source) {
+                return Ok(Some(
+                    "an earlier candidate on this branch was undone or failed",
+                ));
+            }
+            if self.survey.is_target(branch) || *branch == site.forge.default_branch().await? {
+                return Ok(Some("other work is merged into this branch"));
+            }
+            if site.forge.is_protected(branch).await? {
+                return Ok(Some("the branch is protected"));
+            }
+        }
+        // Judging may have taken a while.
+        let now = site.forge.request(request.number).await?;
+        let is_as_judged = now.is_open
+            && now.target_branch == request.target_branch
+            && now.source_branch == *branch;
+        anyhow::ensure!(is_as_judged, Overtaken);
+        Ok(site.setup.is_dry.then_some("this is a dry run"))
+    }
+
+    async fn say(
+        &mut self,
+        offer: Offer,
+        outcome: &Outcome,
+        not_pushed: Option<&str>,
+    ) -> anyhow::Result<()> {
+        let remark = not_pushed.map(Wording::not_pushed);
+        let words = self
+            .thread
+            .wording(&self.pair)
+            .offered(&offer, &outcome.hunks, remark);
+        let note = self.note(State::Offered(offer));
+        self.thread.write(note, words, Some(outcome)).await
+    }
+}
+
+/// The request changed while it was judged, which is no fault. The next sweep sees what it is now.
+#[derive(Debug, thiserror::Error)]
+#[error("it changed while it was judged")]
+pub(crate) struct Overtaken;
