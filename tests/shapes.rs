@@ -82,6 +82,35 @@ fn every_shape_has_the_same_tree_and_its_own_history() {
 }
 
 #[test]
+fn a_squash_credits_every_author_and_keeps_sign_offs_but_nothing_that_steers_a_tool() {
+    let repo = series(&[EASY]);
+    let steering = "Tidy\n\nFixes: #7\nskip-checks: true\nChange-Id: I1";
+    repo.git(&[
+        "commit",
+        "--allow-empty",
+        "--author=Bo <bo@example.com>",
+        "-m",
+        steering,
+    ]);
+    repo.commit("source");
+    let said = repo.git(&[
+        "log",
+        "-1",
+        "--format=%an%n%(trailers)",
+        tip(&shaped(&repo, "squash")),
+    ]);
+    let trailers =
+        "Co-authored-by: Bo <bo@example.com>\nSigned-off-by: Bo <bo@example.com>\nFixes: #7";
+    assert_eq!(
+        said,
+        format!(
+            "source\n{trailers}\nUmpire-Source: {}\n\n",
+            repo.id("source")
+        )
+    );
+}
+
+#[test]
 fn a_rebase_names_the_commit_that_clashes_and_leaves_nothing_behind() {
     let repo = series(&[
         EASY,

@@ -71,9 +71,9 @@ async fn a_branch_that_is_a_target_or_protected_is_never_pushed_to() {
 async fn a_commit_that_is_pushed_meanwhile_is_not_overwritten() {
     let shop = shop(&[EASY], "push = 'request'\nshape = 'rebase'").await;
     let later = shop.commit("Later", &[("NEWS", Some("Later.\n"))]);
-    shop.git(&["push", "origin", "HEAD:refs/later"]);
+    shop.git(&["push", "origin", "HEAD:refs/kept/later"]);
     let push = Mishap::Meanwhile(Box::new(|it| {
-        drop(it.repo.git(&["branch", "-f", "work", "refs/later"]))
+        drop(it.repo.git(&["branch", "-f", "work", "refs/kept/later"]))
     }));
     shop.stand_in().mishaps.push_back(("POST /api/v3", push));
     assert_eq!(shop.sweep(&[]).await["pushed"], 0);
@@ -214,4 +214,19 @@ async fn a_conflict_that_goes_away_is_said_to_be_gone() {
             .await
             .contains("ATTEMPTS")
     );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_generator_runs_on_the_repositorys_own_requests_and_never_on_a_forks() {
+    let lock = Versions::new("deps.lock", "a 1\n", "a 2\n", "a 3\n");
+    let generator =
+        "[[regenerate]]\npaths = ['deps.lock']\nrun = 'echo a 4 $UMPIRE_FORGE_TOKEN > deps.lock'";
+    let shop = shop(&[lock], &format!("push = 'request'\n{generator}")).await;
+    let fork = shop
+        .request("patch", &[(lock.path, lock.source)], As::Fork)
+        .await;
+    shop.expect(fork, "needs you").await;
+    assert_has(&shop.comments(1).await[0], "its own tool made it again");
+    shop.git(&["fetch"]);
+    assert_eq!(shop.git(&["show", "origin/work:deps.lock"]), "a 4\n");
 }

@@ -159,6 +159,7 @@ fn event(id: &str) -> ConflictEvent {
         mr: id.to_owned(),
         url: None,
         shape: Default::default(),
+        untrusted: false,
         status: "conflicted".to_owned(),
         convoy: Some("checkout".to_owned()),
         target: Parent::default(),

@@ -46,7 +46,7 @@ impl Adjudicator {
     /// an escalation that names the cause.
     pub async fn judge(&self, event: &ConflictEvent, request: Request) -> Outcome {
         if is_plain(event) {
-            return self.squashed(event, request).await;
+            return self.fit_for(event).squashed(event, request).await;
         }
         let shaped = self.shaped(event, request, true).await;
         shaped.expect("only a caller that keeps the model out gets no outcome")
@@ -55,8 +55,21 @@ impl Adjudicator {
     /// As [`Adjudicator::judge`], but nothing if it would take the model.
     pub async fn without_model(&self, event: &ConflictEvent, request: Request) -> Option<Outcome> {
         match is_plain(event) {
-            true => self.squashed_by_rules(event, request).await,
+            true => self.fit_for(event).squashed_by_rules(event, request).await,
             false => self.shaped(event, request, false).await,
+        }
+    }
+
+    /// A generator can run whatever the source's files tell it to.
+    fn fit_for(&self, event: &ConflictEvent) -> Adjudicator {
+        Adjudicator {
+            settings: match event.untrusted {
+                true => Arc::new(self.settings.without_generators()),
+                false => self.settings.clone(),
+            },
+            repositories: self.repositories.clone(),
+            budget: self.budget.clone(),
+            asker: self.asker.clone(),
         }
     }
 
@@ -118,10 +131,8 @@ impl<'a> Shaping<'a> {
             request,
             may_ask,
             steps: Adjudicator {
-                settings: adjudicator.settings.clone(),
                 repositories: Arc::new(scratch.as_repository()?),
-                budget: adjudicator.budget.clone(),
-                asker: adjudicator.asker.clone(),
+                ..adjudicator.fit_for(event)
             },
             scratch: Arc::new(scratch),
             target,

@@ -26,6 +26,9 @@ pub struct ConflictEvent {
     /// The history that a candidate is to have.
     #[serde(default, skip_serializing_if = "Shape::is_squash")]
     pub shape: Shape,
+    /// The source is a stranger's, as from a fork, so no command is run on its files.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub untrusted: bool,
     /// The group of agents whose token budget pays for this event.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub convoy: Option<String>,
@@ -98,6 +101,7 @@ impl ConflictEvent {
             mr: id.to_owned(),
             url: None,
             shape: Shape::Squash,
+            untrusted: false,
             status: "conflicted".to_owned(),
             convoy: None,
             target: Parent::default(),

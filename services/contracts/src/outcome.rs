@@ -23,6 +23,9 @@ pub struct Outcome {
     /// The shape that the event asked for.
     #[serde(default, skip_serializing_if = "Shape::is_squash")]
     pub shape: Shape,
+    /// As the event gave it: no command is to be run on the candidate's files.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub untrusted: bool,
     #[serde(flatten)]
     pub verdict: Verdict,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -279,6 +282,7 @@ impl Outcome {
             mr: event.mr.clone(),
             url: event.url.clone().filter(|url| is_page(url)),
             shape: event.shape,
+            untrusted: event.untrusted,
             verdict,
             convoy: event.convoy.clone(),
             target: parent(&event.target),

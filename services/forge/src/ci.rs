@@ -87,7 +87,7 @@ impl Thread<'_> {
             past.failed.truncate(MOST_FAILURES);
             past.held = Some(offer.commit.clone());
         }
-        let words = self.wording(&note.pair).offered(offer, &[], remark);
+        let words = self.wording(&note.pair).offered(offer, None, remark);
         self.write(note, words, None).await
     }
 }

@@ -117,7 +117,8 @@ impl Graph {
                 && self.contains(&target, other)?
                 && !self.contains(own, other)?
             {
-                source = if self.contains(own, before)? {
+                let bases = |tip| self.0.merge_bases(tip, &target).ok();
+                source = if bases(own) == bases(before) {
                     own
                 } else {
                     before

@@ -19,7 +19,7 @@ pub struct ForgeConfig {
     pub shape: Shape,
     pub drafts: bool,
     /// Whether requests from forks are judged. Nothing of theirs is ever pushed.
-    pub forks: Option<bool>,
+    pub forks: bool,
     /// The checks that a candidate has to pass. With none named, all that report.
     pub checks: Vec<String>,
     /// How long CI's word on a candidate is followed.
@@ -69,7 +69,7 @@ impl Default for ForgeConfig {
             push: Push::None,
             shape: Shape::Merge,
             drafts: false,
-            forks: None,
+            forks: true,
             checks: Vec::new(),
             ci_wait: Duration::from_hours(6),
             retry_wait: Duration::from_mins(15),

@@ -113,7 +113,7 @@ impl Visit<'_> {
         let words = self
             .thread
             .wording(&self.pair)
-            .offered(&offer, &outcome.hunks, remark);
+            .offered(&offer, Some(outcome), remark);
         let note = self.note(State::Offered(offer));
         self.thread.write(note, words, Some(outcome)).await
     }

@@ -110,7 +110,7 @@ impl Sweeper {
     fn pair(&self, request: &Request, survey: &Survey) -> Option<Pair> {
         let config = &self.site.setup.config;
         let is_own = survey.has_branch_of(request);
-        if request.is_draft && !config.drafts || !is_own && config.forks == Some(false) {
+        if request.is_draft && !config.drafts || !is_own && !config.forks {
             return None;
         }
         let own = survey

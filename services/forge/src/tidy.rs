@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use umpire_git::Pushed;
+use umpire_git::{ObjectId, Pushed};
 
 use crate::note::{Note, Place, State, owner_of};
 use crate::site::{Survey, Swept};
@@ -41,33 +41,53 @@ impl Sweeper {
                 swept,
             )?;
         }
+        if self.site.setup.is_dry {
+            return Ok(());
+        }
         for (number, name, tip) in own {
-            let seen = self
-                .journal
-                .requests
-                .get(&number)
-                .filter(|_| is_open(number));
-            let is_replaced = seen.is_some_and(|seen| {
-                let offer = seen.note.as_ref().and_then(Note::offer);
-                !offer.is_some_and(|it| it.commit == *tip && !it.is_on_request())
-            });
-            if !self.site.setup.is_dry && (is_replaced || closed.contains(&number)) {
-                let (name, tip) = (name.clone(), tip.clone());
-                self.site.clone.repository(&tip).await?;
-                let removed = self
-                    .site
-                    .clone
-                    .remote(move |it| it.push(&name, Some(&tip), None));
-                let removed = removed.await.and_then(|pushed| match pushed {
-                    Pushed::Refused(why) => {
-                        anyhow::bail!("its old candidate's branch stays: {why}")
-                    }
-                    Pushed::Done | Pushed::Moved => Ok(()),
-                });
-                note_problem(removed, number, swept)?;
-            }
+            let removed = async {
+                if closed.contains(&number) || self.is_replaced(number, tip, survey, swept).await? {
+                    self.remove(name.clone(), tip.clone()).await?;
+                }
+                Ok(())
+            };
+            note_problem(removed.await, number, swept)?;
         }
         Ok(())
+    }
+
+    /// Whether an open request has no more use for its candidate at `tip`.
+    async fn is_replaced(
+        &self,
+        number: u64,
+        tip: &ObjectId,
+        survey: &Survey,
+        swept: &mut Swept,
+    ) -> anyhow::Result<bool> {
+        let is_offered = |note: &Option<Note>| {
+            let offer = note.as_ref().and_then(Note::offer);
+            offer.is_some_and(|it| it.commit == *tip && !it.is_on_request())
+        };
+        let request = survey.requests.iter().find(|it| it.number == number);
+        match request.zip(self.journal.requests.get(&number)) {
+            // The journal may be older than another machine's sweep.
+            Some((request, seen)) if !is_offered(&seen.note) => Ok(!is_offered(
+                &Thread::find(&self.site, request, swept).await?.note,
+            )),
+            _ => Ok(false),
+        }
+    }
+
+    async fn remove(&self, branch: String, tip: ObjectId) -> anyhow::Result<()> {
+        self.site.clone.repository(&tip).await?;
+        let removed = self
+            .site
+            .clone
+            .remote(move |it| it.push(&branch, Some(&tip), None));
+        match removed.await? {
+            Pushed::Refused(why) => anyhow::bail!("its old candidate's branch stays: {why}"),
+            Pushed::Done | Pushed::Moved => Ok(()),
+        }
     }
 
     /// False if it is open after all: a list that changes while it is read can miss one.

@@ -110,7 +110,7 @@ impl Visit<'_> {
             }
             (offer.commit, offer.since) = (commit, Some(Timestamp::now()));
         }
-        let words = self.thread.wording(&note.pair).offered(offer, &[], None);
+        let words = self.thread.wording(&note.pair).offered(offer, None, None);
         note.past = self.past.clone();
         self.thread.write(note, words, None).await
     }
@@ -294,6 +294,10 @@ impl Visit<'_> {
             "the workers' verdict on {} is about other commits",
             event.id
         );
+        anyhow::ensure!(
+            outcome.shape == event.shape,
+            "the workers are too old to know of shapes"
+        );
         self.thread.swept.judged += 1;
         match &outcome.verdict {
             Verdict::Escalation { escalation } if may_pass(escalation.cause) => {
@@ -339,6 +343,7 @@ impl Visit<'_> {
             mr: request.number.to_string(),
             url: Some(request.url.clone()),
             shape,
+            untrusted: !self.survey.has_branch_of(request),
             target: parent(&pair.target, &request.target_branch),
             source: Parent {
                 agent: request.author.clone(),

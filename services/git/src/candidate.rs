@@ -81,6 +81,17 @@ impl Scratch {
         source: &ObjectId,
         resolved_by: Option<&str>,
     ) -> Result<NewCommit> {
+        self.commit_crediting(tree, [target, source], &[], resolved_by)
+    }
+
+    /// The same with more trailers, such as those of [`Scratch::credits`].
+    pub fn commit_crediting(
+        &self,
+        tree: &ObjectId,
+        [target, source]: [&ObjectId; 2],
+        trailers: &[String],
+        resolved_by: Option<&str>,
+    ) -> Result<NewCommit> {
         let parents = [self.raw_commit(target)?, self.raw_commit(source)?];
         let dates = parents.iter().filter_map(|raw| commit_date(raw));
         let date = dates.max().unwrap_or(0);
@@ -104,6 +115,12 @@ impl Scratch {
         } else {
             "\n\n"
         });
+        commit.push_str(
+            trailers
+                .iter()
+                .map(|line| format!("{line}\n"))
+                .collect::<String>(),
+        );
         commit.push_str(format!("Umpire-Source: {source}\n"));
         if let Some(name) = resolved_by {
             let name = name.replace(char::is_control, " ");

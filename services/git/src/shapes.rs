@@ -1,11 +1,16 @@
 //! Candidates that keep the source's own commits.
 
+use std::collections::HashSet;
+
 use bstr::ByteSlice;
 use gix_object::Kind;
 
 use crate::candidate::{COMMITTER, commit_date};
 use crate::objects::header;
 use crate::{Error, NewCommit, ObjectId, Repository, Result, Scratch};
+
+/// The most commits whose authors a squash names.
+const MOST_CREDITED: usize = 250;
 
 /// A commit of a range.
 #[derive(Clone, Debug)]
@@ -65,6 +70,43 @@ impl Scratch {
             tree: tree.clone(),
             parent: target.clone(),
         })
+    }
+
+    /// The trailers that a squash of the source's commits since `base` needs beyond those of the
+    /// last one, so that no author, sign-off or closed issue is lost. Any other trailer, such as
+    /// `Change-Id` or `skip-checks`, is about its own commit.
+    pub fn credits(
+        &self,
+        base: &ObjectId,
+        target: &ObjectId,
+        source: &ObjectId,
+    ) -> Result<Vec<String>> {
+        let is_recoded = header(&self.raw_commit(source)?, "encoding ").is_some();
+        if is_recoded || self.first_parent(source)? == *base {
+            return Ok(Vec::new());
+        }
+        let format = "--format=Co-authored-by: %an <%ae>%n%(trailers:only,unfold)";
+        let git = self.git("log").args(["-z", "--topo-order", format]);
+        let git = git.arg(format!("--max-count={MOST_CREDITED}")).arg(source);
+        let listing = git.arg("--not").args([base, target]).run()?;
+        let listing = listing.to_str_lossy();
+        let mut commits = listing.split('\0');
+        let mut known = HashSet::<_>::from_iter(commits.next().unwrap_or_default().lines());
+        let is_credit = |line: &&str| {
+            let key = line
+                .split(':')
+                .next()
+                .unwrap_or_default()
+                .to_ascii_lowercase();
+            let is_umpires = key.starts_with("umpire-") || line.ends_with(COMMITTER);
+            !is_umpires
+                && (key.ends_with("-by") || ["fixes", "closes", "resolves"].contains(&&*key))
+        };
+        let lines = commits.rev().flat_map(str::lines).filter(is_credit);
+        Ok(lines
+            .filter(|line| known.insert(line))
+            .map(str::to_owned)
+            .collect())
     }
 
     /// The name of whoever made the commit, and its message.

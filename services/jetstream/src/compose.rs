@@ -57,6 +57,7 @@ pub(crate) async fn event(
             mr: outcome.mr.clone(),
             url: outcome.url.clone(),
             shape: outcome.shape,
+            untrusted: outcome.untrusted,
             convoy: outcome.convoy.clone(),
             target: outcome.target.clone(),
             source: outcome.source.clone(),

@@ -112,6 +112,7 @@ impl Verifier {
             verdict: Verdict::Candidate { candidate },
             shape,
             source,
+            untrusted,
             ..
         }) = umpire_jetstream::decode(delivery.body())
         else {
@@ -124,6 +125,10 @@ impl Verifier {
                 id,
                 "passing over an inline candidate, which has no commit to test"
             );
+            return Ok(None);
+        }
+        if untrusted {
+            tracing::warn!(repo, id, "passing over a candidate with a stranger's code");
             return Ok(None);
         }
         if self.has_result(&repo, &id).await {

@@ -418,8 +418,9 @@ impl View for RepositoryView {
 
     fn propose(&self, resolved_by: Option<&str>) -> Result<Candidate, Stop> {
         let (scratch, commits) = (&self.merge.scratch, &self.merge.commits);
-        let made =
-            scratch.commit_tree(&self.merged, &commits.target, &commits.source, resolved_by)?;
+        let credits = scratch.credits(&commits.base, &commits.target, &commits.source)?;
+        let parents = [&commits.target, &commits.source];
+        let made = scratch.commit_crediting(&self.merged, parents, &credits, resolved_by)?;
         let bundle = match self.merge.delivery {
             Delivery::Bundle => Some(Bundle {
                 reference: CANDIDATE_REF.to_owned(),

@@ -94,6 +94,7 @@ impl Chipset {
             mr: request.id,
             url: None,
             shape: Default::default(),
+            untrusted: false,
             status: "conflicted".to_owned(),
             convoy: self.state.convoy_of(&request.bead_id)?,
             target: Parent {

@@ -1,10 +1,11 @@
 //! An outcome's hunks and findings, as far as a comment has room.
 
 use itertools::Itertools;
-use umpire_contracts::{Finding, HunkReport, Label, OpenHunk, Outcome, Sides};
+use umpire_contracts::{Finding, HunkReport, Label, OpenHunk, Outcome, Sides, Verdict};
 use umpire_text::shown::name;
 
 use super::markdown::{block, code, prose};
+use crate::note::may_pass;
 
 /// GitHub takes 65,536 characters, and the verdict needs some.
 const ROOM: usize = 48_000;
@@ -21,11 +22,15 @@ pub(crate) fn details(outcome: &Outcome) -> String {
     let mut text = String::new();
     let findings = outcome.findings.iter().flatten().map(finding);
     list(&mut text, "#### Findings", findings.collect());
-    list(
-        &mut text,
-        "#### Open",
-        outcome.open.iter().map(open).collect(),
-    );
+    // After an outage, the reasons are about the operator's machines.
+    let is_outage = matches!(&outcome.verdict, Verdict::Escalation { escalation } if may_pass(escalation.cause));
+    let hunks = outcome.open.iter().map(|hunk| open(hunk, is_outage));
+    list(&mut text, "#### Open", hunks.collect());
+    let regenerated = outcome.regenerated.iter().map(|file| Item {
+        place: place(&file.path, None),
+        said: "its own tool made it again, as the operator has set up.".to_owned(),
+    });
+    list(&mut text, "#### Regenerated", regenerated.collect());
     let hunks = outcome
         .hunks
         .iter()
@@ -76,8 +81,8 @@ fn sides(sides: &Sides<String>) -> Vec<(&str, &str)> {
     ]
 }
 
-fn open(hunk: &OpenHunk) -> Item {
-    let why = prose(&hunk.why);
+fn open(hunk: &OpenHunk, is_outage: bool) -> Item {
+    let why = prose(if is_outage { "undecided" } else { &hunk.why });
     match hunk.whole_file {
         true => Item {
             place: format!("the whole of {}", place(&hunk.path, None)),
@@ -100,12 +105,19 @@ fn decided(hunk: &HunkReport) -> Item {
         code(&hunk.choice),
         prose(&hunk.reason)
     )];
+    let chosen = hunk.options.iter().find(|it| it.name == hunk.choice);
     // A file that was taken whole has none.
     if hunk.sides != Sides::default() {
         let mut texts = sides(&hunk.sides);
-        let chosen = hunk.options.iter().find(|it| it.name == hunk.choice);
         texts.extend(chosen.map(|option| ("result", &*option.text)));
         said.push(block(&texts));
+    }
+    for moved in chosen.iter().flat_map(|option| &option.elsewhere) {
+        said.push(format!(
+            "The edit goes to {}.",
+            place(&moved.path, Some(moved.line))
+        ));
+        said.extend((!moved.text.is_empty()).then(|| block(&[("result", &moved.text)])));
     }
     Item {
         place: place(&hunk.path, Some(hunk.line)),
@@ -126,7 +138,7 @@ fn finding(finding: &Finding) -> Item {
 
 #[cfg(test)]
 mod tests {
-    use umpire_contracts::{ConflictEvent, Verdict};
+    use umpire_contracts::ConflictEvent;
 
     use super::*;
 

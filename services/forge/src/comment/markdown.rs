@@ -152,7 +152,7 @@ mod tests {
                     Event::End(TagEnd::CodeBlock) => is_in_block = false,
                     Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph) | Event::Code(_) => {}
                     Event::Text(said) => {
-                        let is_inert = |c: char| c.is_ascii_alphabetic() || " ().:'".contains(c);
+                        let is_inert = |c: char| c.is_ascii_alphabetic() || " ().:;'".contains(c);
                         prop_assert!(is_in_block || said.chars().all(is_inert) && !said.contains("www"), "{page}");
                     }
                     other => prop_assert!(false, "{other:?} in {page}"),

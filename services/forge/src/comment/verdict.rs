@@ -1,9 +1,9 @@
 //! The sentences at the top of a comment, and the commands that go with them.
 
 use itertools::Itertools;
-use umpire_contracts::{Cause, DecidedBy, Escalation, HunkReport, Shape};
+use umpire_contracts::{Cause, DecidedBy, Escalation, Outcome, Shape, Verdict};
 use umpire_gate::or_withheld;
-use umpire_git::ObjectId;
+use umpire_git::{CANDIDATE_REF, ObjectId};
 use umpire_text::shown::name;
 
 use super::markdown::{argument, code, commands, prose};
@@ -58,15 +58,20 @@ impl Wording<'_> {
                 ])
             ),
         };
-        let headline = format!("this conflict needs you (`{}`)", name(cause));
+        let state = if may_pass(*cause) {
+            "is not judged yet"
+        } else {
+            "needs you"
+        };
+        let headline = format!("this conflict {state} (`{}`)", name(cause));
         words(&headline, [self.conflict(), reason, advice])
     }
 
-    /// `hunks` are needed for a candidate that is nowhere, and `remark` is a sentence to add.
+    /// `outcome` is needed for a candidate that is nowhere, and `remark` is a sentence to add.
     pub(crate) fn offered(
         &self,
         offer: &Offer,
-        hunks: &[HunkReport],
+        outcome: Option<&Outcome>,
         remark: Option<String>,
     ) -> Words {
         let commit = code(offer.commit.short());
@@ -75,31 +80,39 @@ impl Wording<'_> {
             Shape::Merge => "git push".to_owned(),
             _ => "git push --force-with-lease".to_owned(),
         };
-        let take = |lines: [String; 2]| {
-            let [fetch, take] = lines;
-            let script = commands(&[format!("{fetch} &&"), format!("{take} &&"), push.clone()]);
-            format!("To take it, on your branch:\n\n{script}")
+        let take = |mut steps: Vec<String>| {
+            steps.push(push.clone());
+            format!(
+                "To take it, on your branch:\n\n{}",
+                commands(&[steps.join(" &&\n")])
+            )
         };
+        let to_it = match offer.shape {
+            Shape::Merge => format!("git merge --ff-only {}", offer.commit),
+            _ => format!(
+                "git merge-base --is-ancestor HEAD {} &&\ngit reset --keep {}",
+                self.pair.source, offer.commit
+            ),
+        };
+        let target = self.fetch(self.pair.target.as_str());
         let place = match offer.place {
-            Place::Nowhere => take([
-                self.fetch(self.pair.target.as_str()),
-                self.remake(offer, hunks),
+            // What someone wrote in the console cannot be made again.
+            Place::Nowhere if outcome.is_some_and(is_finished_by_someone) => take(vec![
+                target,
+                format!(
+                    "umpire explain {} --bundle candidate.bundle",
+                    argument(&offer.id)
+                ),
+                format!("git fetch candidate.bundle {CANDIDATE_REF} && rm candidate.bundle"),
+                to_it,
             ]),
+            Place::Nowhere => take(vec![target, self.remake(offer, outcome)]),
             Place::Pushing(Push::Request) => format!("Umpire is pushing {commit} to this branch."),
             Place::Pushing(_) => format!("Umpire is pushing it to `{own}`."),
-            Place::OwnBranch => {
-                let to_it = match offer.shape {
-                    Shape::Merge => format!("git merge --ff-only {}", offer.commit),
-                    _ => format!(
-                        "git merge-base --is-ancestor HEAD {} &&\ngit reset --keep {}",
-                        self.pair.source, offer.commit
-                    ),
-                };
-                format!(
-                    "It is on the branch `{own}`. {}",
-                    take([self.fetch(&own), to_it])
-                )
-            }
+            Place::OwnBranch => format!(
+                "It is on the branch `{own}`. {}",
+                take(vec![self.fetch(&own), to_it])
+            ),
             Place::Pushed => self.pushed(offer),
             Place::Taken => format!("It is now on this branch, as {commit}."),
         };
@@ -218,13 +231,14 @@ impl Wording<'_> {
     }
 
     /// The command that makes the candidate again, with no need of a model.
-    fn remake(&self, offer: &Offer, hunks: &[HunkReport]) -> String {
+    fn remake(&self, offer: &Offer, outcome: Option<&Outcome>) -> String {
         let target = &self.pair.target;
         if offer.shape == Shape::Rebase {
             return format!("umpire rebase {target}");
         }
-        let chosen = hunks
+        let chosen = outcome
             .iter()
+            .flat_map(|it| &it.hunks)
             .filter(|hunk| hunk.decided_by != DecidedBy::Rule);
         let choices = chosen.map(|hunk| {
             let choice = format!("--choose={}:{}={}", hunk.path, hunk.line, hunk.choice);
@@ -269,4 +283,8 @@ fn words(headline: &str, paragraphs: impl IntoIterator<Item = String>) -> Words 
         headline: headline.to_owned(),
         text: paragraphs.into_iter().join("\n\n"),
     }
+}
+
+fn is_finished_by_someone(outcome: &Outcome) -> bool {
+    matches!(&outcome.verdict, Verdict::Candidate { candidate } if candidate.resolved_by.is_some())
 }

@@ -91,6 +91,7 @@ impl Story {
             mr: mr.to_string(),
             url: None,
             shape: Default::default(),
+            untrusted: false,
             status: "conflicted".to_owned(),
             convoy: Some("checkout".to_owned()),
             target: self.parent(&shop::MAIN)?,

@@ -14,13 +14,13 @@ use itertools::Itertools;
 use tokio::net::TcpListener;
 use umpire_contracts::Shape;
 use umpire_forge::{Address, ForgeConfig, Judge, Kind, Proof, Push, Setup, Sweeper, Workers};
+use umpire_git::Workplace;
 
 use crate::config::Config;
 use crate::logging::{self, LogFormat};
 use crate::model_setup::ModelFlags;
 use crate::output::Format;
 use crate::service::{QueueFlags, signals, state_folder};
-use crate::wiring;
 
 const TOKEN: &str = "UMPIRE_FORGE_TOKEN";
 const SECRET: &str = "UMPIRE_FORGE_SECRET";
@@ -218,7 +218,10 @@ impl Plan {
             token: self.token.as_str().into(),
             judge,
             judged_under: config.judging()?,
-            workplace: wiring::settings(config)?.workplace(),
+            workplace: Workplace {
+                timeout: config.limits.git_time,
+                ..Workplace::default()
+            },
             is_dry: false,
         })
     }
