@@ -41,7 +41,12 @@ impl Queue {
     }
 
     async fn propose(&self, id: &str) {
+        self.propose_as(id, "squash", false).await;
+    }
+
+    async fn propose_as(&self, id: &str, shape: &str, untrusted: bool) {
         let event = serde_json::json!({
+            "shape": shape, "untrusted": untrusted,
             "v": 1, "id": id, "repo": "shop", "mr": id, "status": "conflicted",
             "target": {"commit": self.repo.id("target")}, "source": {"commit": self.repo.id("source")},
         });
@@ -129,6 +134,17 @@ async fn a_candidate_is_tested_once_without_secrets_and_nothing_moves() {
             .await
             .contains("test_total is wrong")
     );
+}
+
+#[tokio::test]
+async fn a_merge_is_tested_and_a_strangers_code_is_not_run() {
+    let queue = Queue::start().await;
+    queue.propose_as("fork", "merge", true).await;
+    queue.propose_as("own", "merge", false).await;
+    let shown = queue.verify(queue.verifier("git rev-parse HEAD^2")).await;
+    shown
+        .ends(0, "passed  shop  own")
+        .ends(0, "a stranger's code");
 }
 
 #[tokio::test]

@@ -55,7 +55,9 @@ impl Visit<'_> {
                     bail!(Overtaken);
                 };
                 self.say(offer, outcome, Some(&why)).await?;
-                bail!("its candidate was not pushed: {why}");
+                bail!(
+                    "its candidate was not pushed, and waits for a branch to move or for --again: {why}"
+                );
             }
             self.thread.swept.pushed += 1;
         }

@@ -97,7 +97,13 @@ impl Site {
             "a squashed commit cannot go on a contributor's branch; with push = request, use the shape merge or rebase"
         );
         let forge = api::connect(address, token, config)?;
-        let user = forge.user().await?;
+        let user = forge.user().await;
+        let user = user.with_context(|| {
+            format!(
+                "cannot sign in to {} as {:?}'s API",
+                address.api, address.kind
+            )
+        })?;
         let seen = forge.default_branch().await;
         seen.with_context(|| format!("cannot see {} as {user}", address.page))?;
         let name = match address.kind {

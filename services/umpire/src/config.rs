@@ -157,6 +157,15 @@ impl Config {
         let mut table = self.source.0.clone();
         let sections = ["repos", "gate", "judge", "limits", "prompts", "regenerate"];
         table.retain(|section, _| sections.contains(&section));
+        let repos = table.get_mut("repos").and_then(Value::as_table_mut);
+        for repo in repos
+            .into_iter()
+            .flat_map(Table::iter_mut)
+            .filter_map(|it| it.1.as_table_mut())
+        {
+            // An address may hold a password.
+            repo.retain(|key, _| !["url", "path"].contains(&key));
+        }
         Ok(toml::to_string(&table)?)
     }
 

@@ -149,6 +149,8 @@ mod tests {
             line,
             symbol: None,
             whole_file: false,
+            cause: None,
+            awaits_tool: false,
             sides: Sides::default().map(|()| format!("{}\n", "é".repeat(999)).repeat(line % 50)),
             options: Vec::new(),
             why: "no option is safe".to_owned(),

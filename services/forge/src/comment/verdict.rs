@@ -264,7 +264,7 @@ impl Wording<'_> {
     }
 
     fn conflict(&self) -> String {
-        format!("Git cannot merge {}.", self.sides())
+        format!("Git could not merge {}.", self.sides())
     }
 
     fn sides(&self) -> String {
