@@ -69,7 +69,20 @@ async fn a_sweep_of_200_unchanged_requests_fetches_and_judges_nothing_again() {
                 comments
             ])
         };
+        // GitLab's list says which requests have no comment, and those cost no call.
+        let (first, afresh) = match flavour {
+            Flavour::GitHub => (224, 204),
+            Flavour::GitLab => (44, 24),
+        };
+        let api_calls = || {
+            shop.stand_in()
+                .calls
+                .iter()
+                .filter(|it| *it != "fetch")
+                .count()
+        };
         assert_eq!(sweep().await, json!([200, 0, 201, 20, 20]));
+        assert_eq!(api_calls(), first);
         assert_eq!(sweep().await, json!([200, 200, 0, 0, 0]));
         // Who it is, the repository, and two pages of requests.
         let calls = shop.stand_in().calls.clone();
@@ -81,17 +94,11 @@ async fn a_sweep_of_200_unchanged_requests_fetches_and_judges_nothing_again() {
         // Only those that conflict cost a call each to read their comment, and one to edit it.
         shop.land(&[("NEWS", Some("Later.\n"))]);
         assert_eq!(sweep().await, json!([200, 0, 1, 20, 20]));
-        assert_eq!(
-            shop.stand_in()
-                .calls
-                .iter()
-                .filter(|it| *it != "fetch")
-                .count(),
-            4 + 40
-        );
+        assert_eq!(api_calls(), 4 + 40);
 
         fs::remove_dir_all(shop.umpire.home().join(".local")).unwrap();
         assert_eq!(sweep().await, json!([200, 0, 201, 0, 0]));
+        assert_eq!(api_calls(), afresh);
         assert_eq!(shop.stand_in().comments.len(), 20);
     }
 }
