@@ -144,6 +144,35 @@ async fn sessions_that_build_on_each_other_hear_only_what_is_new() {
 }
 
 #[tokio::test]
+async fn a_version_that_both_once_held_and_parameters_that_both_add_are_no_news() {
+    let nats = Nats::start();
+    let rig = Rig::new(nats.url(), "").await;
+    let (_worker, shop) = (rig.worker(&[]).await, Shop::new(&rig));
+    let lines =
+        |first, last| format!("def f(\n    a,\n{first}    b=1,\n    c=2,\n{last}):\n    pass\n");
+    shop.repo.write("f.py", lines("", ""));
+    shop.repo.commit("f");
+    for (session, text, call) in [
+        ("a3", lines("    x=0,\n", ""), "f(1, x=1)"),
+        ("a7", lines("", "    y=0,\n"), "f(1, y=1)"),
+    ] {
+        shop.git(session, "merge main");
+        shop.write(session, "f.py", text);
+        shop.write(
+            session,
+            format!("{session}.py"),
+            format!("from f import f\n{call}\n"),
+        );
+        shop.write(session, "notes.txt", "Pay by cash.\n");
+        shop.commit(session);
+    }
+    shop.write("a3", "notes.txt", "Pay by coin.\n");
+    for session in ["a3", "a7", "a3"] {
+        assert_eq!(shop.hears(session).await, "");
+    }
+}
+
+#[tokio::test]
 async fn a_collision_stays_open_after_its_source_lands() {
     for (ends, is_squashed) in [(false, false), (true, false), (true, true)] {
         let nats = Nats::start();

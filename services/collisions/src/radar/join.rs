@@ -57,8 +57,11 @@ pub(super) fn examine<'a>(
     let moves = source.part(Part::Derived).map_or(&[][..], |it| &it.moved);
     let mut found = meet(moved, origin, moves, affected)?;
     if found.is_inferred_from_diffs() {
-        if let Sharing::Same | Sharing::AffectedAhead = overlap(source, affected, place.0)? {
-            return Err(Clear::HasTheChange);
+        match overlap(source, affected, place.0)? {
+            Sharing::Same | Sharing::AffectedAhead => return Err(Clear::HasTheChange),
+            Sharing::SourceAhead => {}
+            _ if found.is_reshaped_by(affected) => return Err(Clear::Fits),
+            _ => {}
         }
         let mut left = Vec::new();
         for usage in found.broken_uses() {
@@ -88,6 +91,7 @@ pub(super) fn on_base<'a>(affected: &'a Member, place: Place<'_>) -> Result<Foun
     let moved = find(&ground.moved, place).ok_or(Clear::NotMoved)?;
     let found = meet(moved, MoveOrigin::Derived, &ground.moved, affected)?;
     match found.is_inferred_from_diffs() {
+        true if found.is_reshaped_by(affected) => Err(Clear::Fits),
         true => {
             let broken = found.broken_uses().next();
             found.on(broken).map(Found::Move)
@@ -210,6 +214,14 @@ impl<'a> Finding<'a> {
         self.change_origin == MoveOrigin::Derived
             && self.dependency_origin == DependencyOrigin::Inferred
             && !self.dependency.uses.is_empty()
+    }
+
+    /// If both reshape a function, each one's calls are for its own shape and cannot be judged by
+    /// the other's. The two signatures merge, or are told as a conflict.
+    fn is_reshaped_by(&self, affected: &Member) -> bool {
+        let own = affected.moved(Part::Derived, (&self.moved.path, &self.moved.symbol));
+        let is_function = |it: &Moved| it.fit.as_ref().is_some_and(|fit| fit.calls.is_some());
+        is_function(self.moved) && own.is_some_and(is_function)
     }
 
     fn on(self, broken: Option<&'a Usage>) -> Result<Finding<'a>, Clear> {

@@ -285,7 +285,7 @@ fn what_changed(found: &Finding<'_>) -> String {
             format!("It now requires `{}`.", demands.join("`, `"))
         }
         (Change::Signature, Some(before), Some(after)) => {
-            let note = match moved.compatible {
+            let note = match moved.compatible && found.broken.is_none() {
                 true => " Existing calls still fit.",
                 false => "",
             };

@@ -1,6 +1,7 @@
 //! Whether a session's edits would merge with another's, by git's lines or by Umpire's rules.
 
 use std::cell::LazyCell;
+use std::collections::HashSet;
 
 use bstr::ByteSlice;
 use umpire_adjudicator::{Piece, draft_file};
@@ -14,6 +15,7 @@ use umpire_merge::{merge_lines, without_conflict};
 use super::site::{At, Site, holds};
 
 const MOST_CONFLICTS: usize = 100;
+const MOST_VERSIONS: usize = 50;
 const LONGEST_QUOTE: usize = 80;
 
 /// Nothing if there is no such file.
@@ -40,7 +42,7 @@ impl Site<'_> {
             };
             let verdict = || {
                 let sides = self.own_sides(edit, landed()?)?;
-                Some(self.judge(&edit.path, sides))
+                Some(self.judge_by_history(&edit.path, sides, Some(&self.tip)))
             };
             if let Some(Verdict::Conflict(near)) = verdict() {
                 let path = edit.path.clone();
@@ -113,7 +115,43 @@ impl Site<'_> {
                     .or_else(|| self.text(At::Commit(&commit), renamed?)?);
                 Some(self.judge(path, Sides { base, ..sides }))
             }
+            None if matches!(verdict, Verdict::Conflict(_)) => {
+                Some(self.judge_by_history(path, sides, peer.head.parse().ok().as_ref()))
+            }
             None => Some(verdict),
+        }
+    }
+
+    /// After a squash or a cherry-pick, both sides once held a later version than the base. The
+    /// adjudicator has a rule for that.
+    fn judge_by_history(
+        &self,
+        path: &str,
+        sides: Sides<Content>,
+        theirs: Option<&ObjectId>,
+    ) -> Verdict {
+        let verdict = self.judge(path, sides.clone());
+        let versions = |tip, other| {
+            let commits =
+                (self.scratch).commits_to(tip, [other, &self.fork], path.into(), MOST_VERSIONS);
+            let commits = commits.unwrap_or_default().into_iter();
+            commits.filter_map(|(commit, _)| self.text(At::Commit(&commit), path)?)
+        };
+        let theirs =
+            theirs.filter(|it| matches!(verdict, Verdict::Conflict(_)) && self.scratch.has(it));
+        let shared = theirs.and_then(|theirs| {
+            let own: HashSet<_> = versions(self.work.head, theirs).collect();
+            versions(theirs, self.work.head).find(|it| own.contains(it))
+        });
+        match shared.filter(|it| Some(it) != sides.base.as_ref()) {
+            Some(base) => self.judge(
+                path,
+                Sides {
+                    base: Some(base),
+                    ..sides
+                },
+            ),
+            None => verdict,
         }
     }
 

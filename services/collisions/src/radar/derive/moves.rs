@@ -10,7 +10,7 @@ use umpire_syntax::symbols::{Definition, Kind, Need, Parameter};
 use umpire_syntax::{Language, Sharing, Trait};
 
 use super::reader::Edited;
-use crate::names::{File, accepted, are_unrelated, family, is_comment};
+use crate::names::{File, accepted, are_unrelated, family, is_comment, module_name};
 
 /// All that one file defines under one qualified name, such as a function's overloads.
 pub(super) struct Symbol<'a> {
@@ -170,8 +170,16 @@ impl Symbol<'_> {
             after.language().has(Trait::SpreadMembers)
                 && after.symbols.named(owner).next().is_some()
         });
+        // A file that is left with nothing of its own stands for the one that it names.
+        let is_facade = after.is_some_and(|after| {
+            symbols(Some(after)).is_empty()
+                && after.text().contains_str(module_name(&new.file.path))
+        });
         family(self.file.language()) == family(new.file.language())
-            && (self.file.shares_package(new.file) || is_type_kept || self.is_passed_on(after))
+            && (self.file.shares_package(new.file)
+                || is_type_kept
+                || is_facade
+                || self.is_passed_on(after))
     }
 
     /// Whether its file now imports it, or its type, under the same name.
@@ -179,9 +187,17 @@ impl Symbol<'_> {
         let name = self.definitions[0].qualified_name();
         let outermost = name.split('.').next().unwrap_or_default();
         let mut bindings = after.into_iter().flat_map(|it| it.defining(outermost));
+        // Without `export`, it was its file's own, or is handed out by a statement that still works.
+        let needs_no_export = self.file.language().has(Trait::ExplicitExports)
+            && !self
+                .file
+                .defining(outermost)
+                .any(|it| says(it.definition, "export"));
         bindings.any(|it| {
             it.definition.kind == Kind::Import
-                && (it.file.language().has(Trait::PassesImportsOn) || it.definition.is_declaration)
+                && (needs_no_export
+                    || it.file.language().has(Trait::PassesImportsOn)
+                    || it.definition.is_declaration)
         })
     }
 

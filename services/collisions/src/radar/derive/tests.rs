@@ -335,6 +335,13 @@ fn a_definition_that_its_users_still_reach_is_not_removed() {
         moves(&[("a/x.go", go, ""), ("b/y.go", "", go)]),
         "F Removed"
     );
+    let script = "function f() {}\nmodule.exports = { f };\n";
+    for left in [
+        "module.exports = require('./y.js');\n",
+        "const { f } = require('./y.js');\nfunction g() {}\nmodule.exports = { f, g };\n",
+    ] {
+        assert_eq!(moves(&[("x.js", script, left), ("y.js", "", script)]), "");
+    }
     let python = "def f():\n    pass\n";
     assert_eq!(
         moves(&[("x.py", python, "from y import f\n"), ("y.py", "", python)]),
