@@ -125,6 +125,24 @@ fn no_edit_is_carried_in_part_or_to_a_doubtful_home() {
     let adds = dearer(&shop()) + "\n\ndef fee():\n    return 2\n";
     for repo in [
         twice,
+        moved(
+            &format!("# Generated from prices.csv. Do not edit.\n\n\n{PRICE}"),
+            dearer,
+        ),
+        shaped(
+            writes("a/Cargo.toml", "[package]\nname = 'a'\nversion = '1.0.0'\n"),
+            |repo| {
+                repo.git(&["rm", "a/Cargo.toml"]);
+                repo.write(
+                    "b/Cargo.toml",
+                    format!(
+                        "[package]\nname = 'b'\nversion = '1.0.0'\n{}",
+                        "# More\n".repeat(20)
+                    ),
+                );
+            },
+            writes("a/Cargo.toml", "[package]\nname = 'a'\nversion = '1.1.0'\n"),
+        ),
         moved("def price(item):\n    return item.cost\n", dearer),
         moved(&PRICE.replace("+= 5", "+= 6"), dearer),
         shaped(writes("shop.py", shop()), split, writes("shop.py", adds)),

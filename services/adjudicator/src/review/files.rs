@@ -124,15 +124,11 @@ fn no_secret_in_hunks(path: &[u8], segments: Option<Vec<Segment>>) -> Result<(),
     Ok(())
 }
 
-fn is_generated(view: &dyn View, text: &ResolvedText) -> Result<bool, Stop> {
-    let (path, texts) = (
-        text.path.as_bstr(),
-        text.sides.each_ref().map(Vec::as_slice),
-    );
-    Ok(generated::by_name(path).is_err()
-        || generated::by_header(path, texts).is_err()
-        || view.tools().is_some_and(|it| it.generators().cover(path))
-        || generated::by_attributes(view, path)?)
+fn is_generated(
+    view: &dyn View,
+    ResolvedText { path, sides, .. }: &ResolvedText,
+) -> Result<bool, Stop> {
+    generated::is(view, path.as_bstr(), [&sides.target, &sides.source])
 }
 
 /// What a side did to the file as a whole, and the resolution undoes.

@@ -64,8 +64,21 @@ pub(crate) fn by_header(path: &[u8], texts: Sides<&[u8]>) -> Result<(), Stop> {
     Ok(())
 }
 
-pub(crate) fn by_attributes(view: &dyn View, path: &BStr) -> Result<bool, Stop> {
-    Ok(attributes::marks(view, path)?.generated)
+/// Whether anything says that a tool writes the file, of which these are two versions.
+pub(crate) fn is(view: &dyn View, path: &BStr, [target, source]: [&[u8]; 2]) -> Result<bool, Stop> {
+    let base = &b""[..];
+    Ok(by_name(path).is_err()
+        || by_header(
+            path,
+            Sides {
+                base,
+                target,
+                source,
+            },
+        )
+        .is_err()
+        || view.tools().is_some_and(|it| it.generators().cover(path))
+        || attributes::marks(view, path)?.generated)
 }
 
 pub(super) fn stop(path: &[u8], what: &str) -> Stop {

@@ -9,6 +9,7 @@ use umpire_merge::{Carried, Home, Resolution, Vacated};
 use umpire_syntax::Language;
 use umpire_syntax::outline::Outline;
 
+use super::generated;
 use crate::docket::{Decided, Docket, File, MOVED, Moved, Obstacle, Whole};
 use crate::settings::{Confirm, Settings};
 use crate::stop::Stop;
@@ -177,7 +178,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// A file that cannot be parsed or shown only costs the option.
+    /// A file that cannot be parsed, shown or edited only costs the option.
     fn carry(
         &mut self,
         path: &BStr,
@@ -195,12 +196,13 @@ impl Search<'_> {
         };
         let carried = vacated.follow(homes, self.settings.limits.syntax());
         let carried = carried.unwrap_or_default();
-        let is_withheld = |it: &Carried| {
-            (umpire_gate::sensitive(&it.text))
-                .or(umpire_gate::marked_never_surface(&it.after))
-                .is_some()
+        let is_unfit = |it: &Carried| {
+            umpire_gate::sensitive(&it.text).is_some()
+                || umpire_gate::marked_never_surface(&it.after).is_some()
+                // Its tool would write over the edit.
+                || generated::is(self.view, it.path.as_bstr(), [&it.before; 2]).unwrap_or(true)
         };
-        if carried.iter().any(is_withheld)
+        if carried.iter().any(is_unfit)
             || Carried::together(self.offered.iter().chain(&carried)).is_none()
         {
             return Vec::new();

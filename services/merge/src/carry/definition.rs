@@ -136,6 +136,12 @@ impl Definition {
         Ok(found)
     }
 
+    /// Whether it is a definition in its own right. A lone key or field, such as a manifest's
+    /// `version`, is like many others by chance.
+    pub(super) fn can_move(&self, is_code: bool) -> bool {
+        is_code && self.scope.is_empty() || telling_lines(&self.text).count() > 1
+    }
+
     fn namesakes(
         &self,
         path: &[u8],

@@ -71,6 +71,8 @@ impl Vacated<'_> {
         let (base, places) = (self.texts.base, edits.iter().map(Edit::reach).collect_vec());
         let outline = Outline::around(Format::of(self.path, base), base.into(), &places, limits)?;
         let mut definitions = Definition::around(&outline, &places);
+        let is_code = outline.language().is_some_and(|it| it.is_code());
+        definitions.retain(|it| it.can_move(is_code));
         if !(edits.iter())
             .all(|edit| edit.is_blank() || definitions.iter().any(|it| it.holds(edit)))
         {
