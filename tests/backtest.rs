@@ -153,6 +153,14 @@ fn the_main_line_is_the_target_even_where_it_was_merged_into_a_branch() {
 }
 
 #[test]
+fn many_files_of_one_protected_folder_get_one_line() {
+    let paths = ["a", "b", "c", "d"].map(|name| format!(".planning/{name}.md"));
+    let repo = Repo::conflicted(&paths.each_ref().map(|path| Versions { path, ..CLASH }));
+    repo.git(&["merge", "--strategy=ours", "source"]);
+    backtest(&repo, &[]).ends(0, "allow = [\n  \"/.planning\",  # 1 merge\n]");
+}
+
+#[test]
 fn the_advice_ranks_what_stopped_merges_and_lets_them_be_judged() {
     let named = |path| (Versions { path, ..CLASH }, "ATTEMPTS = 4\n");
     let repo = history(&[

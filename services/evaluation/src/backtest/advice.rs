@@ -10,6 +10,9 @@ use umpire_adjudicator::Preset;
 use umpire_contracts::Cause;
 use umpire_gate::{Gate, Patterns};
 
+/// The most files of one protected folder that get a line each.
+const MOST_FILES: usize = 3;
+
 /// One thing that ends a merge before its hunks count.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub(super) struct Obstacle {
@@ -18,6 +21,9 @@ pub(super) struct Obstacle {
     pub(super) what: String,
     #[serde(skip)]
     pub(super) remedy: Option<Remedy>,
+    /// The folder around a protected file, if that is what is protected.
+    #[serde(skip)]
+    folder: Option<BString>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -63,7 +69,11 @@ struct Line {
 impl Obstacle {
     pub(super) fn protected(gate: &Gate, path: &BString) -> Option<Obstacle> {
         let can_be_allowed = gate.protection(path)?.can_be_allowed;
+        let mut folders = path.find_iter("/").map(|slash| &path[..slash]);
         Some(Obstacle {
+            folder: folders
+                .find(|it| can_be_allowed && gate.protects(it))
+                .map(BString::from),
             cause: Cause::PathGated,
             what: path.to_string(),
             remedy: can_be_allowed.then(|| Remedy::Allow(Patterns::exactly(path))),
@@ -73,6 +83,7 @@ impl Obstacle {
     pub(super) fn generated(path: &BString) -> Obstacle {
         let command = || Remedy::Command(Patterns::exactly(path));
         Obstacle {
+            folder: None,
             cause: Cause::GeneratedFile,
             what: path.to_str_lossy().into_owned(),
             remedy: Some(Preset::of(path).map_or_else(command, Remedy::Preset)),
@@ -80,24 +91,33 @@ impl Obstacle {
     }
 
     pub(super) fn other(cause: Cause, what: impl Into<String>) -> Obstacle {
-        let (what, remedy) = (what.into(), None);
         Obstacle {
             cause,
-            what,
-            remedy,
+            what: what.into(),
+            remedy: None,
+            folder: None,
+        }
+    }
+
+    fn widened(&self, folder: &BString) -> Obstacle {
+        Obstacle {
+            what: format!("{folder}/"),
+            remedy: Some(Remedy::Allow(Patterns::exactly(folder))),
+            ..self.clone()
         }
     }
 }
 
 impl Advice {
     pub(super) fn of<'a>(merges: impl Iterator<Item = &'a [Obstacle]>) -> Advice {
-        let stopped = merges.filter(|it| !it.is_empty()).collect_vec();
+        let stopped = by_folder(&merges.filter(|it| !it.is_empty()).collect_vec());
         let counts = stopped.iter().flat_map(|it| it.iter().unique()).counts();
         let ranked = counts
             .into_iter()
             .sorted_by_key(|&(it, merges)| (Reverse(merges), it));
-        let needs = |all: &&'a [Obstacle]| all.iter().map(|it| it.remedy.as_ref()).collect();
-        let needs: Vec<BTreeSet<&Remedy>> = stopped.iter().filter_map(needs).collect();
+        let needs =
+            (stopped.iter()).filter_map(|all| all.iter().map(|it| it.remedy.as_ref()).collect());
+        let needs: Vec<BTreeSet<&Remedy>> = needs.collect();
         let counts = needs.iter().flatten().copied().counts().into_iter();
         let lines = counts.sorted_by_key(|&(remedy, merges)| (Reverse(merges), remedy));
         let lines = lines.map(|(remedy, merges)| {
@@ -146,6 +166,20 @@ impl Line {
             shared => format!("# {} {noun}, {shared} only with other lines", self.merges),
         }
     }
+}
+
+/// A protected folder stands for its files where they are many.
+fn by_folder(merges: &[&[Obstacle]]) -> Vec<Vec<Obstacle>> {
+    let all = merges.iter().copied().flatten().unique();
+    let files = all.filter_map(|it| it.folder.as_ref()).counts();
+    let widened = |it: &Obstacle| match &it.folder {
+        Some(folder) if files[folder] > MOST_FILES => it.widened(folder),
+        _ => it.clone(),
+    };
+    merges
+        .iter()
+        .map(|all| all.iter().map(widened).collect())
+        .collect()
 }
 
 fn configuration(lines: &[Line]) -> String {
