@@ -103,6 +103,11 @@ impl Format {
         self.table.profile.has(wanted)
     }
 
+    /// Whether it is code, or may have blocks of code in it.
+    pub fn holds_code(&self) -> bool {
+        self.has(Trait::Code) || self.table.profile.embeds.is_some()
+    }
+
     /// Whether its parts are only guessed from the look of its lines, so that they prove nothing.
     pub fn is_guessed(&self) -> bool {
         matches!(self.table.profile.reader, Reader::Lines(Blocks::Guessed))

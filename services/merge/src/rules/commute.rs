@@ -38,7 +38,7 @@ pub(super) fn holds(
     let is_remark =
         |change: &Change| change.plan.part().role == Role::Comment && change.stands_alone(genre);
     let are_related =
-        || format.has(Trait::Code) && (target.mentions(source) || source.mentions(target));
+        || format.holds_code() && (target.mentions(source) || source.mentions(target));
     // What is removed beside the other side's work may be why that work was done. Imports are
     // an exception, as the whole-tree checks follow their uses, and so are dependencies.
     let undercuts = |one: &Change, other: &Change| {

@@ -1,7 +1,7 @@
 //! What the two sides did in one hunk, and the proof that it adds up to.
 
 use umpire_contracts::Side;
-use umpire_syntax::{Format, Trait};
+use umpire_syntax::Format;
 
 use super::change::Change;
 use crate::plan::{Fate, Plan};
@@ -78,7 +78,7 @@ impl Findings {
         let lower = plan.of(side.other()).unwrap_or(higher);
         let line = version::lines_around(higher.file(), &higher.range);
         let texts = [higher.text(), lower.text()];
-        self.is_open |= !version::is_settled(texts, line, higher.is_pin, format.has(Trait::Code));
+        self.is_open |= !version::is_settled(texts, line, higher.is_pin, format.holds_code());
         let [higher, lower] = texts.map(Excerpt::of);
         self.raised.get_or_insert(Proof::Raised {
             side,

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use bstr::ByteSlice;
 use itertools::Itertools;
 use umpire_contracts::{Side, Sides};
-use umpire_syntax::Trait;
+
 use umpire_syntax::outline::words::{Class, terms, words};
 use umpire_syntax::outline::{Genre, Part, Role};
 
@@ -39,7 +39,7 @@ pub(super) fn misses_sweep(drafts: &Drafts, hunk: &Sides<Vec<u8>>) -> bool {
         });
         (before.iter()).any(|(line, &count)| count >= after.get(line).unwrap_or(&0) + SWEEP)
     };
-    drafts.format().has(Trait::Code) && Side::BOTH.into_iter().any(misses)
+    drafts.format().holds_code() && Side::BOTH.into_iter().any(misses)
 }
 
 /// Whether two additions with different names may still be after one thing.

@@ -1,4 +1,6 @@
-//! HTML, and Vue's and Svelte's components, whose scripts and styles are read as lines.
+//! HTML, and Vue's and Svelte's components, with the scripts and styles in them.
+
+use bstr::ByteSlice;
 
 use crate::profile::Bond::*;
 use crate::profile::Effect::*;
@@ -32,6 +34,7 @@ pub(super) static SVELTE: Profile = Profile {
 
 const MARKUP: Profile = Profile {
     traits: &[LooseTags],
+    embeds: Some(("raw_text", block_after)),
     kinds: &[&[
         (Is::String, "raw_text quoted_attribute_value"),
         (Is::Prose, "text"),
@@ -43,6 +46,25 @@ const MARKUP: Profile = Profile {
     },
     ..Profile::PLAIN
 };
+
+/// A block in any other language, such as a template or Less, is read as lines.
+fn block_after(tag: &[u8]) -> Option<&'static str> {
+    let tag = tag.to_ascii_lowercase();
+    let mut words = tag.fields_with(|c| c.is_whitespace() || "<>=\"'".contains(c));
+    let element = words.next()?;
+    let mut words = words.skip_while(|word| !matches!(*word, b"lang" | b"type"));
+    match (element, words.nth(1).unwrap_or_default()) {
+        (b"script", b"" | b"js" | b"jsx" | b"module" | b"text/javascript") => Some("block.js"),
+        (b"script", b"ts" | b"typescript") => Some("block.ts"),
+        (b"script", b"tsx") => Some("block.tsx"),
+        (b"script", b"importmap" | b"application/json" | b"application/ld+json") => {
+            Some("block.json")
+        }
+        (b"style", b"" | b"css" | b"text/css") => Some("block.css"),
+        (b"style", b"scss") => Some("block.scss"),
+        _ => None,
+    }
+}
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[

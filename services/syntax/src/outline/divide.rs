@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::embedded::Embedded;
 use super::part::{Cut, Inner, Part, Scope};
 use super::{lines, nodes, text};
 use crate::format::Format;
@@ -36,12 +37,29 @@ impl<'a> Part<'a> {
             }
             Inner::Text(cut, texture) => text::parts(self.file, range, cut, texture),
         };
-        parts.iter_mut().for_each(|part| part.is_pin |= self.is_pin);
+        for part in &mut parts {
+            part.is_pin |= self.is_pin;
+            part.embedded = self.embedded;
+        }
+        if let Inner::Root(_, host) | Inner::Node(_, host) = self.inner
+            && host.table.profile.embeds.is_some()
+        {
+            parts.iter_mut().for_each(Part::enter_embedded);
+        }
         match self.inner {
             Inner::Root(..)
             | Inner::Block(_, 0)
             | Inner::Text(Cut::AllLines | Cut::AllWords, _) => self.enclosed(parts),
             _ => parts,
+        }
+    }
+
+    /// A block in another language is divided by that language's grammar.
+    fn enter_embedded(&mut self) {
+        let holds = |it: &&Embedded| it.range.start <= self.start && self.range.end <= it.range.end;
+        if let Some(block) = self.embedded.iter().find(holds) {
+            self.inner = Inner::Node(block.document.root(), &block.format);
+            self.scope = None;
         }
     }
 

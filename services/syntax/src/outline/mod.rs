@@ -4,6 +4,7 @@
 
 mod blocks;
 mod divide;
+mod embedded;
 mod guess;
 mod identity;
 mod likeness;

@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use tree_sitter::Node;
 
 use super::blocks::Shape;
+use super::embedded::Embedded;
 use super::number::Number;
 use super::words::reading;
 use crate::format::Format;
@@ -45,6 +46,8 @@ pub struct Part<'a> {
     /// Where it starts without them.
     pub(super) start: usize,
     pub(super) inner: Inner<'a>,
+    /// The file's blocks in other languages.
+    pub(super) embedded: &'a [Embedded],
     pub(super) scope: Scope,
     /// It belongs to the part after it.
     pub(super) is_prefix: bool,
@@ -150,6 +153,7 @@ impl<'a> Part<'a> {
             file,
             lead: Vec::new(),
             inner,
+            embedded: &[],
             scope: None,
             is_prefix: false,
         }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::blocks::Shape;
+use super::embedded::{self, Embedded};
 use super::nodes;
 use super::part::{Inner, Part};
 use crate::document::Document;
@@ -18,6 +19,7 @@ use crate::profile::{Heading, Role};
 pub struct Outline {
     format: Format,
     form: Form,
+    embedded: Vec<Embedded>,
 }
 
 #[derive(Clone)]
@@ -66,7 +68,7 @@ impl Outline {
             Form::Parsed(document) => Form::Parsed(document.reparse(text)?),
             Form::Shaped(shape) => Form::Shaped(Shape::new(self.format, text, shape.limits)?),
         };
-        Ok(Outline { form, ..*self })
+        Outline::of(self.format, form)
     }
 
     pub fn format(&self) -> &Format {
@@ -107,19 +109,23 @@ impl Outline {
             Form::Parsed(document) => Inner::Root(document.root(), &self.format),
             Form::Shaped(shape) => Inner::Block(shape, 0),
         };
-        Part::new(
-            self.text(),
-            0..self.text().len(),
-            "file",
-            Role::Other,
-            inner,
-        )
+        Part {
+            embedded: &self.embedded,
+            ..Part::new(
+                self.text(),
+                0..self.text().len(),
+                "file",
+                Role::Other,
+                inner,
+            )
+        }
     }
 
     /// How many places the grammar could not read.
     pub fn errors(&self) -> usize {
-        self.document()
-            .map_or(0, |document| nodes::errors(document.root()))
+        let documents =
+            (self.document().into_iter()).chain(self.embedded.iter().map(|it| &it.document));
+        documents.map(|it| nodes::errors(it.root())).sum()
     }
 
     /// Calls `visit` with each list of sibling parts that reaches into one of `ranges`, which are
@@ -169,6 +175,18 @@ impl Outline {
             Some(language) => Form::Parsed(Document::build(language, text, folds, None, limits)?),
             None => Form::Shaped(Shape::new(format, text, limits)?),
         };
-        Ok(Outline { format, form })
+        Outline::of(format, form)
+    }
+
+    fn of(format: Format, form: Form) -> Result<Outline, ParseError> {
+        let embedded = match &form {
+            Form::Parsed(document) => embedded::find(document, &format)?,
+            Form::Shaped(_) => Vec::new(),
+        };
+        Ok(Outline {
+            format,
+            form,
+            embedded,
+        })
     }
 }

@@ -27,10 +27,14 @@ pub(crate) struct Profile {
     pub import_names: ImportNames,
     pub meanings: &'static [&'static [Meaning]],
     pub bodies: Bodies,
+    /// The kind of node that may hold another language, and from the text that opens it, the name
+    /// that a file of that language could have.
+    pub embeds: Option<(&'static str, Naming)>,
     /// Where it has symbols.
     pub names: Option<&'static Names>,
 }
 
+pub(crate) type Naming = fn(&[u8]) -> Option<&'static str>;
 pub(crate) type Test = fn(&[u8]) -> bool;
 
 #[derive(Clone, Copy)]
@@ -156,6 +160,7 @@ impl Profile {
         import_names: ImportNames::Bound,
         meanings: &[],
         bodies: Bodies::Unknown,
+        embeds: None,
         names: None,
     };
 
