@@ -148,7 +148,7 @@ pub(crate) fn commit_date(commit: &[u8]) -> Option<u64> {
 
 /// As `git interpret-trailers` documents it: the last paragraph is all trailers, or a quarter
 /// trailers with one of git's own among them.
-fn ends_with_trailers(message: &[u8]) -> bool {
+pub(crate) fn ends_with_trailers(message: &[u8]) -> bool {
     let lines = Vec::from_iter(message.lines());
     let Some(gap) = lines.iter().rposition(|line| line.trim_ascii().is_empty()) else {
         return false;

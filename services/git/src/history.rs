@@ -97,7 +97,7 @@ impl Scratch {
     }
 }
 
-fn parse_merge(record: &str) -> Option<PastMerge> {
+pub(crate) fn parse_merge(record: &str) -> Option<PastMerge> {
     let mut lines = record.splitn(4, '\n');
     let [commit, target, source, time] = lines.next()?.split(' ').collect::<Vec<_>>()[..] else {
         return None;

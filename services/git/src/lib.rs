@@ -10,6 +10,8 @@ mod checkout;
 mod diff;
 mod entry;
 mod error;
+#[doc(hidden)]
+pub mod fuzz;
 mod hand_over;
 mod history;
 mod id;

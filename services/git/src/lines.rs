@@ -26,7 +26,7 @@ impl Scratch {
     }
 }
 
-fn parse(patch: &[u8]) -> Option<Vec<(Range<u32>, Range<u32>)>> {
+pub(crate) fn parse(patch: &[u8]) -> Option<Vec<(Range<u32>, Range<u32>)>> {
     let mut hunks: Vec<(Range<u32>, Range<u32>)> = Vec::new();
     let (mut old, mut new) = (0, 0);
     for line in patch.lines().skip_while(|line| !line.starts_with(b"@@")) {

@@ -126,7 +126,7 @@ pub fn merge_texts(texts: Sides<&[u8]>, workplace: &Workplace) -> Result<Vec<u8>
 }
 
 /// Reads `merge-tree -z`: the tree, the staged entries, an empty field, then the messages.
-fn parse(output: &[u8]) -> Option<Merge> {
+pub(crate) fn parse(output: &[u8]) -> Option<Merge> {
     let mut fields = output.split_str("\0");
     let tree = ObjectId::from_hex(fields.next()?).ok()?;
     let mut staged = parse_stages(&mut fields)?;

@@ -11,3 +11,4 @@ pub use apply::{
 };
 pub use choices::{remember, with_earlier};
 pub use markers::{Markers, Style};
+pub use patch::filled_in;

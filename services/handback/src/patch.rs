@@ -43,6 +43,11 @@ fn marked_lines(text: &[u8], markers: Markers) -> impl Iterator<Item = &[u8]> {
     })
 }
 
+/// The file with its decided hunks in place of their markers.
+pub fn filled_in(present: &[u8], pieces: &[Piece], markers: Markers) -> Vec<u8> {
+    patch(present, pieces, markers).text
+}
+
 /// Replaces each decided hunk that still stands between its markers. Every other byte stays.
 pub(crate) fn patch(present: &[u8], pieces: &[Piece], markers: Markers) -> Patched {
     let lines = Vec::from_iter(present.lines_with_terminator());
