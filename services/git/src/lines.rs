@@ -28,7 +28,7 @@ impl Scratch {
 
 pub(crate) fn parse(patch: &[u8]) -> Option<Vec<(Range<u32>, Range<u32>)>> {
     let mut hunks: Vec<(Range<u32>, Range<u32>)> = Vec::new();
-    let (mut old, mut new) = (0, 0);
+    let (mut old, mut new) = (0_u32, 0_u32);
     for line in patch.lines().skip_while(|line| !line.starts_with(b"@@")) {
         let (removed, added) = match line.first()? {
             b'@' => {
@@ -37,7 +37,7 @@ pub(crate) fn parse(patch: &[u8]) -> Option<Vec<(Range<u32>, Range<u32>)>> {
                 continue;
             }
             b' ' => {
-                (old, new) = (old + 1, new + 1);
+                (old, new) = (old.checked_add(1)?, new.checked_add(1)?);
                 continue;
             }
             b'-' => (1, 0),
@@ -46,7 +46,7 @@ pub(crate) fn parse(patch: &[u8]) -> Option<Vec<(Range<u32>, Range<u32>)>> {
         };
         let joined = hunks.pop_if(|last| (last.0.end, last.1.end) == (old, new));
         let (old_start, new_start) = joined.map_or((old, new), |it| (it.0.start, it.1.start));
-        (old, new) = (old + removed, new + added);
+        (old, new) = (old.checked_add(removed)?, new.checked_add(added)?);
         hunks.push((old_start..old, new_start..new));
     }
     Some(hunks)
@@ -56,4 +56,15 @@ pub(crate) fn parse(patch: &[u8]) -> Option<Vec<(Range<u32>, Range<u32>)>> {
 fn start(range: &[u8]) -> Option<u32> {
     let first = range.get(1..)?.split_str(",").next()?;
     Some(first.to_str().ok()?.parse::<u32>().ok()?.saturating_sub(1))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_line_number_past_the_last_is_refused() {
+        for line in [" a\n", "-a\n", "+a\n"] {
+            let patch = format!("@@ -4294967295 +4294967295 @@\n{line}{line}");
+            assert_eq!(super::parse(patch.as_bytes()), None);
+        }
+    }
 }
