@@ -3,10 +3,12 @@
 //! It has the calls that Umpire makes, with the paths, fields, paging and limits of GitHub's REST
 //! description (2022-11-28) and GitLab's API documentation (v4). Any other call fails the test.
 
+mod git;
+mod github;
+mod gitlab;
+
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::Write;
-use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use axum::body::Bytes;
@@ -261,175 +263,6 @@ impl State {
         }
     }
 
-    fn github(
-        &mut self,
-        method: &str,
-        steps: &[&str],
-        query: &HashMap<String, String>,
-        body: &Value,
-    ) -> Answer {
-        let comment = |(id, it): (usize, &Comment)| json!({"id": id, "body": it.body, "user": {"login": it.author}});
-        let rest = match (method, steps) {
-            ("POST", ["api", "graphql"]) => {
-                return found(json!({"data": {"viewer": {"login": self.bot()}}}));
-            }
-            (_, ["api", "v3", "repos", "acme", "shop", rest @ ..]) => rest,
-            _ => return not_found(),
-        };
-        match (method, rest) {
-            ("GET", []) => {
-                found(json!({"id": 3, "full_name": self.path(), "default_branch": "main"}))
-            }
-            ("GET", ["branches", name @ ..]) => {
-                found(json!({"protected": self.protected.contains(&name.join("/"))}))
-            }
-            ("GET", ["pulls"]) => found(
-                self.open(query["state"] == "open")
-                    .map(|it| self.pull(it))
-                    .collect(),
-            ),
-            ("GET", ["pulls", number]) => found(self.pull(number.parse().unwrap())),
-            ("GET", ["issues", number, "comments"]) => {
-                found(self.comments_on(number).map(comment).collect())
-            }
-            (_, ["issues", ..]) if body["body"].as_str().unwrap().chars().count() > 65_536 => (
-                StatusCode::UNPROCESSABLE_ENTITY,
-                json!({"message": "Validation Failed"}),
-            ),
-            ("POST", ["issues", number, "comments"]) => {
-                (StatusCode::CREATED, comment(self.add(number, body)))
-            }
-            ("PATCH", ["issues", "comments", id]) => found(comment(self.edit(id, body))),
-            ("GET", ["commits", _, "status"]) => {
-                found(json!({"state": "pending", "total_count": 0, "statuses": []}))
-            }
-            ("GET", ["commits", commit, "check-runs"]) => {
-                let run = self
-                    .checks
-                    .iter()
-                    .rfind(|it| it.commit == *commit)
-                    .map(|it| {
-                        let conclusion = it
-                            .has_passed
-                            .map(|it| if it { "success" } else { "failure" });
-                        let status = conclusion.map_or("in_progress", |_| "completed");
-                        json!({"name": "test", "status": status, "conclusion": conclusion})
-                    });
-                found(json!({"total_count": run.iter().count(), "check_runs": Vec::from_iter(run)}))
-            }
-            other => panic!("the stand-in has no {other:?}"),
-        }
-    }
-
-    fn pull(&self, number: usize) -> Value {
-        let request = &self.requests[number - 1];
-        json!({
-            "number": number, "title": format!("Work on {}", request.source), "user": {"login": "ada"},
-            "html_url": format!("{}/{}/pull/{number}", self.origin, self.path()),
-            "state": if request.is_open { "open" } else { "closed" }, "draft": request.is_draft,
-            "base": {"ref": request.target, "sha": request.head, "repo": {"id": 3}},
-            "head": {"ref": request.source, "sha": request.head, "repo": {"id": 3 + u8::from(request.is_fork)}},
-        })
-    }
-
-    fn gitlab(
-        &mut self,
-        method: &str,
-        steps: &[&str],
-        query: &HashMap<String, String>,
-        body: &Value,
-    ) -> Answer {
-        let note = |(id, it): (usize, &Comment)| json!({"id": id, "body": it.body, "system": false, "author": {"username": it.author}});
-        let rest = match steps {
-            ["api", "v4", "user"] => return found(json!({"id": 9, "username": self.bot()})),
-            ["api", "v4", "projects", "acme%2Fretail%2Fshop", rest @ ..] => rest,
-            _ => return not_found(),
-        };
-        let text = body["body"].as_str().unwrap_or_default();
-        assert!(
-            !text.lines().any(|line| line.starts_with('/')),
-            "a quick action:\n{text}"
-        );
-        match (method, rest) {
-            ("GET", []) => found(json!({"id": 3, "default_branch": "main"})),
-            ("GET", ["repository", "branches", name]) => {
-                found(json!({"protected": self.protected.contains(&name.replace("%2F", "/"))}))
-            }
-            ("GET", ["repository", "commits", merged]) => {
-                found(json!({"parent_ids": [merged.chars().rev().join("")]}))
-            }
-            ("GET", ["merge_requests"]) => found(
-                self.open(query["state"] == "opened")
-                    .map(|it| self.merge_request(it))
-                    .collect(),
-            ),
-            ("GET", ["merge_requests", number]) => {
-                let number = number.parse().unwrap();
-                let mut request = self.merge_request(number);
-                request["head_pipeline"] = self.merged_result(number).into();
-                found(request)
-            }
-            ("GET", ["merge_requests", number, "notes"]) => {
-                let mut notes = self.comments_on(number).map(note).collect_vec();
-                if query.get("sort").is_none_or(|it| it != "asc") {
-                    notes.reverse();
-                }
-                found(notes.into())
-            }
-            ("POST", ["merge_requests", number, "notes"]) => {
-                (StatusCode::CREATED, note(self.add(number, body)))
-            }
-            ("PUT", ["merge_requests", _, "notes", id]) => found(note(self.edit(id, body))),
-            ("GET", ["pipelines"]) => {
-                let is_a_head = (1..=self.requests.len())
-                    .any(|it| self.tip(it).as_ref() == Some(&query["sha"]));
-                let checks = self
-                    .checks
-                    .iter()
-                    .enumerate()
-                    .rev()
-                    .filter(|(_, it)| it.commit == query["sha"] && !is_a_head);
-                found(
-                    checks
-                        .map(|(id, it)| pipeline(id, it, &it.commit, "a-branch", "push"))
-                        .collect(),
-                )
-            }
-            other => panic!("the stand-in has no {other:?}"),
-        }
-    }
-
-    fn merge_request(&self, number: usize) -> Value {
-        let request = &self.requests[number - 1];
-        json!({
-            "id": 900 + number, "iid": number, "title": format!("Work on {}", request.source),
-            "web_url": format!("{}/{}/-/merge_requests/{number}", self.origin, self.path()),
-            "state": if request.is_open { "opened" } else { "closed" }, "draft": request.is_draft,
-            "author": {"username": "ada"}, "sha": request.head, "has_conflicts": false,
-            "source_branch": request.source, "target_branch": request.target,
-            "source_project_id": 3 + u8::from(request.is_fork), "target_project_id": 3,
-            "user_notes_count": self.comments_on(&number.to_string()).count(),
-        })
-    }
-
-    /// A request's head is tested on a merge of GitLab's own. Its id here is the head's, backwards.
-    fn merged_result(&self, number: usize) -> Option<Value> {
-        let tip = self.tip(number)?;
-        let (id, check) = self
-            .checks
-            .iter()
-            .enumerate()
-            .rfind(|(_, it)| it.commit == tip)?;
-        let reference = format!("refs/merge-requests/{number}/merge");
-        Some(pipeline(
-            id,
-            check,
-            &tip.chars().rev().join(""),
-            &reference,
-            "merge_request_event",
-        ))
-    }
-
     fn tip(&self, number: usize) -> Option<String> {
         let branch = self
             .repo
@@ -473,59 +306,6 @@ impl State {
             .clone_into(&mut self.comments[id].body);
         (id, &self.comments[id])
     }
-
-    fn git(
-        &mut self,
-        method: &Method,
-        path: &str,
-        query: Option<&str>,
-        headers: &HeaderMap,
-        body: &[u8],
-    ) -> Response {
-        let header = |name| headers.get(name).map_or("", |it| it.to_str().unwrap());
-        match path {
-            "/git-receive-pack" => self.calls.push("push".to_owned()),
-            "/git-upload-pack" if !String::from_utf8_lossy(body).contains("command=ls-refs") => {
-                self.calls.push("fetch".to_owned())
-            }
-            _ => {}
-        }
-        let mut backend = Command::new("git")
-            .arg("http-backend")
-            .env("GIT_PROJECT_ROOT", self.repo.path())
-            .envs([
-                ("GIT_CONFIG_GLOBAL", "/dev/null"),
-                ("GIT_HTTP_EXPORT_ALL", "1"),
-                ("REMOTE_USER", "bot"),
-                ("REQUEST_METHOD", method.as_str()),
-                ("PATH_INFO", path),
-                ("QUERY_STRING", query.unwrap_or_default()),
-                ("CONTENT_TYPE", header("content-type")),
-                ("HTTP_CONTENT_ENCODING", header("content-encoding")),
-                ("GIT_PROTOCOL", header("git-protocol")),
-            ])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        let (mut input, body) = (backend.stdin.take().unwrap(), body.to_vec());
-        std::thread::spawn(move || input.write_all(&body));
-        let output = backend.wait_with_output().unwrap().stdout;
-        let (head, content) = bstr::ByteSlice::split_once_str(&output[..], "\r\n\r\n").unwrap();
-        let head = String::from_utf8_lossy(head);
-        let fields = head.lines().filter_map(|line| line.split_once(": "));
-        let fields = fields
-            .map(|(name, value)| (name.parse::<HeaderName>().unwrap(), value.parse().unwrap()));
-        (HeaderMap::from_iter(fields), content.to_vec()).into_response()
-    }
-}
-
-fn pipeline(id: usize, check: &Check, commit: &str, reference: &str, source: &str) -> Value {
-    let status = check
-        .has_passed
-        .map_or("running", |it| if it { "success" } else { "failed" });
-    json!({"id": id, "sha": commit, "ref": reference, "status": status, "source": source})
 }
 
 fn found(value: Value) -> Answer {
