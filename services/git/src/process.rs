@@ -8,7 +8,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
 use rustix::fs::{Access, access};
@@ -152,6 +152,7 @@ impl Git {
         let kill = move || end(pid, Signal::KILL);
         let (stdin, stdout, stderr) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let started = Instant::now();
         let (reading, read) = mpsc::channel::<()>();
         let (stdout, stderr, late) = thread::scope(|scope| {
             if let (Some(mut stdin), Some(input)) = (stdin, &self.input) {
@@ -173,7 +174,8 @@ impl Git {
         // What git leaves running on purpose, such as a cache of credentials, is let be.
         let _ = leash.map(|mut leash| leash.write_all(b"\n"));
         let (command, stdout) = (self.name, stdout?);
-        if late {
+        // On a busy machine, git may be done before the watchdog starts.
+        if late || started.elapsed() > self.timeout {
             let limit = self.timeout;
             return Err(Error::TooSlow { command, limit });
         }
