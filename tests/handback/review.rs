@@ -159,6 +159,51 @@ fn a_use_of_what_is_gone_is_refused_until_it_is_mended() {
 }
 
 #[test]
+fn a_call_that_is_fitted_to_a_new_result_passes_unless_it_lacks_an_argument() {
+    let before = "fn price(sku: u8) -> u8 {\n    sku\n}\n";
+    let after = "fn price(sku: u8) -> Option<u8> {\n    Some(sku)\n}\n";
+    let call = "\nfn total() -> u8 {\n    price(1)\n}\n";
+    let fitted = call.replace("(1)\n", "(1)\n        .unwrap_or(0)\n");
+    let with_call = format!("{before}{call}");
+    let repo = stopped_merge(&[EASY, Versions::new("shop.rs", before, after, &with_call)]);
+    repo.write(EASY.path, MERGED);
+    assert_eq!(reviewed(&repo), ["dangling shop.rs"]);
+    repo.write("shop.rs", format!("{after}{fitted}"));
+    assert_eq!(reviewed(&repo), ["extra shop.rs"]);
+    let wider = after.replace("sku: u8", "sku: u8, tax: u8");
+    repo.write("shop.rs", format!("{wider}{fitted}"));
+    assert_eq!(reviewed(&repo)[0], "dangling shop.rs");
+}
+
+#[test]
+fn an_entry_that_git_merged_under_a_release_only_warns() {
+    let log = |heading, entry| format!("# Changes\n\n## {heading}\n\n- Carts\n- Coupons\n{entry}");
+    let [base, target, source] = [
+        log("Unreleased", ""),
+        log("1.2.0", ""),
+        log("Unreleased", "- Gift wrap\n"),
+    ];
+    let repo = stopped_merge(&[EASY, Versions::new("CHANGELOG.md", &base, &target, &source)]);
+    repo.write(EASY.path, MERGED);
+    assert_eq!(reviewed(&repo), [""; 0]);
+    umpire(&repo, &["review", "--format=json"]).ends(0, "would land under the released");
+}
+
+#[test]
+fn a_new_file_is_held_to_the_vetoes_unless_it_is_minified() {
+    let repo = stopped_merge(&[EASY]);
+    repo.write(EASY.path, MERGED);
+    for (text, found) in [
+        ("a{top:0}".repeat(200), "extra site.css"),
+        ("a{top:0}\n".repeat(200), "duplicate site.css"),
+    ] {
+        repo.write("site.css", text);
+        repo.git(&["add", "site.css"]);
+        assert_eq!(reviewed(&repo)[0], found);
+    }
+}
+
+#[test]
 fn a_migration_number_that_both_took_is_refused_until_one_is_renumbered() {
     let by_source = Versions {
         path: "migrations/002_weights.sql",

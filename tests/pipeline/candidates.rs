@@ -159,3 +159,23 @@ fn a_branch_stacked_on_a_squashed_one_is_judged_against_the_version_that_both_he
     // With no such version in its history, the source's number is a rival.
     assert_eq!(stacked(&[3]).0["escalation"]["cause"], "clash");
 }
+
+#[test]
+fn what_both_sides_once_had_and_one_replaced_does_not_come_back() {
+    let repo = Repo::empty();
+    repo.write("requirements.txt", "flask\n");
+    let base = repo.commit("Start");
+    for (branch, last) in [("target", "pendulum\n"), ("source", "arrow\nredis\n")] {
+        repo.git(&["checkout", "-B", branch, &base]);
+        for added in ["arrow\n", last] {
+            repo.write("requirements.txt", format!("flask\n{added}"));
+            repo.commit(&format!("Need more on the {branch}"));
+        }
+    }
+    let tree = candidate(&judge(&repo)).to_owned();
+    let merged = repo.git(&["show", &format!("{tree}:requirements.txt")]);
+    assert_eq!(
+        Vec::from_iter(merged.lines()),
+        ["flask", "pendulum", "redis"]
+    );
+}

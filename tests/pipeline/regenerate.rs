@@ -37,6 +37,23 @@ fn a_lockfile_is_made_from_the_targets_version_in_the_merged_tree() {
 }
 
 #[test]
+fn a_minified_bundle_is_not_merged_but_a_script_with_one_long_string_is() {
+    let judged = |start: String| {
+        let [base, target, source] =
+            ["", "function a() {}\n", "function b() {}\n"].map(|added| format!("{start}\n{added}"));
+        judge(&Repo::conflicted(&[Versions::new(
+            "dist/app.js",
+            &base,
+            &target,
+            &source,
+        )]))
+    };
+    assert_escalates(&judged("n+=1;".repeat(300)), "generated_file", "minified");
+    let outcome = judged(format!("const note = '{}';", "a word ".repeat(300)));
+    assert_eq!(outcome["outcome"], "candidate");
+}
+
+#[test]
 fn no_command_runs_while_a_hunk_is_open_or_because_a_repository_names_it() {
     let trace = tempfile::tempdir().unwrap();
     let config = running(&format!("touch {}/ran", trace.path().display()));

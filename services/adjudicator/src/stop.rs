@@ -187,6 +187,7 @@ impl From<TreeError> for Stop {
         match error {
             TreeError::Git(error) => error.into(),
             TreeError::Parse(error) => error.into(),
+            TreeError::InFile(path, error) => Stop::from(error).about(&path),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use bstr::{BStr, BString};
 use umpire_contracts::{Side, Sides};
+use umpire_syntax::ParseError;
 
 /// Reads a merge's trees. It never gives a gated file's content.
 pub trait Trees: Sync {
@@ -16,6 +17,11 @@ pub trait Trees: Sync {
 
     /// Every path in the tree, which is costly.
     fn paths(&self, version: Version) -> Result<Vec<BString>, TreeError>;
+
+    /// Whether someone wrote the merged tree, so that it may have text that neither side has.
+    fn is_written(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,7 +60,15 @@ pub enum TreeError {
     #[error(transparent)]
     Git(#[from] umpire_git::Error),
     #[error(transparent)]
-    Parse(#[from] umpire_syntax::ParseError),
+    Parse(#[from] ParseError),
+    #[error("{0}: {1}")]
+    InFile(BString, ParseError),
+}
+
+impl TreeError {
+    pub(crate) fn in_file(path: &[u8]) -> impl FnOnce(ParseError) -> TreeError {
+        move |error| TreeError::InFile(path.into(), error)
+    }
 }
 
 impl Version {

@@ -3,10 +3,15 @@
 //! When a branch is stacked on another that is then squashed, the target holds an earlier version of
 //! the source's own work under a commit that the source does not have. Git sees two rival edits.
 
+use std::collections::HashSet;
+
 use bstr::ByteSlice;
+use itertools::Itertools;
 use umpire_contracts::{Side, Sides};
+use umpire_syntax::outline::words::{squeezed, terms};
 use umpire_syntax::{Limits, ParseError};
 
+use crate::diff::{Change, changes};
 use crate::examine::{Examined, examine};
 use crate::hunk::{ConflictedFile, Hunk, Resolution, Ruling};
 use crate::lines::{merge_lines, without_conflict};
@@ -86,5 +91,26 @@ fn settle(hunk: &mut Hunk, text: &[u8]) {
     );
     hunk.options.retain(|other| other.name != option.name);
     hunk.options.insert(0, option);
-    hunk.ruling = Some(Ruling::new(0, &Proof::SharedPast));
+    hunk.ruling = (!takes_back(&hunk.sides, text)).then(|| Ruling::new(0, &Proof::SharedPast));
+}
+
+/// Whether `text` undoes part of a side's change, and does not revise it. That may be a revert of
+/// work which the side is bringing in again, and which its other files need.
+fn takes_back(sides: &Sides<Vec<u8>>, text: &[u8]) -> bool {
+    let lines = |text| {
+        let telling = <[u8]>::lines(text).filter(|line| terms(line).next().is_some());
+        telling.map(squeezed).collect_vec()
+    };
+    let (old, kept) = (HashSet::<_>::from_iter(lines(&sides.base)), lines(text));
+    let is_new = |line: &Vec<u8>| !old.contains(line);
+    Side::BOTH.into_iter().any(|side| {
+        let own = lines(&sides[side]);
+        let edits = changes(own.iter(), kept.iter());
+        let is_undone = |edit: &Change| !kept[edit.new.clone()].iter().any(is_new);
+        !edits.is_empty()
+            && edits.iter().all(is_undone)
+            && edits
+                .iter()
+                .any(|edit| own[edit.old.clone()].iter().any(is_new))
+    })
 }

@@ -55,7 +55,9 @@ impl Format {
             meanings: meanings & !links,
             with_lead: table.select(|meaning| meaning.has_lead),
             links,
-            is_scoped: meanings & table.select(|meaning| meaning.under.is_some()) != 0,
+            is_scoped: meanings
+                & table.select(|meaning| meaning.under.is_some() || !meaning.not_under.is_empty())
+                != 0,
             language: Language::all().nth(index),
             genre: match Genre::of(path) {
                 genre if genre.is_prose() && !program.is_empty() => Genre::Other,

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use crate::languages::{FORMATS, LANGUAGES, Language};
 use crate::profile::modules::{Lookup, Reach};
-use crate::profile::{Names, Profile, Sharing, Table, Trait};
+use crate::profile::{Markup, Names, Profile, Sharing, Table, Trait};
 use crate::wildcard;
 
 impl Language {
@@ -62,6 +62,25 @@ impl Language {
     /// Whether a file is built for only some platforms, so that another may define the same.
     pub fn is_optional(self, path: &str, text: &[u8]) -> bool {
         (self.names().is_optional)(path, text)
+    }
+
+    /// Whether it is markup, whose symbols are those of the scripts in it.
+    pub fn hosts_scripts(self) -> bool {
+        self.markup().is_some()
+    }
+
+    /// The names that words of `text` stand for in another spelling, as `<cart-item>` for `CartItem`.
+    pub fn respelled(self, text: &[u8]) -> Vec<String> {
+        let Some(markup) = self.markup() else {
+            return Vec::new();
+        };
+        let words = text.fields_with(|it| !it.is_alphanumeric() && !"_$-".contains(it));
+        let words = words.filter_map(|word| word.to_str().ok());
+        words.flat_map(markup.meant).collect()
+    }
+
+    pub(crate) fn markup(self) -> Option<&'static Markup> {
+        self.names().markup
     }
 
     pub(crate) fn profile(self) -> &'static Profile {

@@ -15,6 +15,7 @@ pub(crate) const MOVED: &str = "moved";
 pub(crate) struct File {
     pub(crate) path: BString,
     pub(crate) hunks: Vec<Hunk>,
+    pub(crate) history: History,
     /// The merged text before each hunk, and then after the last.
     between: Vec<Vec<u8>>,
     /// For each hunk.
@@ -23,6 +24,23 @@ pub(crate) struct File {
     carried: Vec<Vec<Carried>>,
     /// Once every hunk has its option and they were tried together: why they are not safe so.
     together: Option<Result<(), String>>,
+}
+
+/// Whether the two sides held one version of a file after their base.
+#[derive(PartialEq)]
+pub(crate) enum History {
+    Unread,
+    Apart,
+    Shared(Vec<u8>),
+}
+
+impl History {
+    pub(crate) fn shared(&self) -> Option<&[u8]> {
+        match self {
+            History::Shared(version) => Some(version),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -45,6 +63,7 @@ impl File {
             carried: vec![Vec::new(); examined.hunks.len()],
             between: examined.between().to_vec(),
             together: None,
+            history: History::Unread,
         }
     }
 

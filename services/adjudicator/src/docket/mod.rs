@@ -10,7 +10,7 @@ use umpire_merge::Carried;
 
 use crate::draft::{Clean, Draft};
 use crate::stop::Stop;
-pub(crate) use file::{Decided, File, MOVED};
+pub(crate) use file::{Decided, File, History, MOVED};
 pub(crate) use obstacle::{Moved, Obstacle, Whole};
 
 pub(crate) struct Docket {

@@ -126,9 +126,15 @@ fn no_secret_in_hunks(path: &[u8], segments: Option<Vec<Segment>>) -> Result<(),
 
 fn is_generated(
     view: &dyn View,
-    ResolvedText { path, sides, .. }: &ResolvedText,
+    ResolvedText {
+        path,
+        sides,
+        result,
+    }: &ResolvedText,
 ) -> Result<bool, Stop> {
-    generated::is(view, path.as_bstr(), [&sides.target, &sides.source])
+    let is_new = sides.target.is_empty() && sides.source.is_empty();
+    Ok(is_new && generated::is_minified(path, result)
+        || generated::is(view, path.as_bstr(), [&sides.target, &sides.source])?)
 }
 
 /// What a side did to the file as a whole, and the resolution undoes.

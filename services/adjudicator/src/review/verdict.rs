@@ -71,14 +71,16 @@ fn of_tree(
         let has_markers = (files.findings.iter()).any(|it| it.kind == FindingKind::Markers);
         let (reviews, in_tree) = parallel::join(
             || files.review(limits),
-            || (!has_markers).then(|| checks::findings(&*resolved, limits)),
+            || (!has_markers).then(|| checks::review(&*resolved, limits)),
         );
         findings = files.findings;
         for review in reviews? {
             findings.extend(review.findings);
             warnings.extend(review.warnings);
         }
-        for found in in_tree.transpose()?.into_iter().flatten() {
+        let in_tree = in_tree.transpose()?.unwrap_or_default();
+        warnings.extend(in_tree.warnings);
+        for found in in_tree.findings {
             if !(findings.iter()).any(|it| (it.kind, &it.path) == (found.kind, &found.path)) {
                 findings.push(found);
             }

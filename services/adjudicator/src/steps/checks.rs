@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use bstr::{BStr, BString, ByteSlice};
 use umpire_contracts::{Escalation, Finding, FindingKind, Side};
+use umpire_merge::review::Review;
 
 use super::{attributes, claimed};
 use crate::settings::Limits;
 use crate::stop::Stop;
-use crate::trees::{self, Change, ChangeKind, TreeError, Trees, Version};
+use crate::trees::{Change, ChangeKind, TreeError, Trees, Version};
 use crate::view::View;
 use crate::whole_tree;
 
@@ -18,6 +19,7 @@ struct Checked<'a> {
     changes: [Vec<Change>; 2],
     /// Whether a file that a version lacks reads as empty.
     is_review: bool,
+    is_written: bool,
 }
 
 pub(crate) fn run(view: &dyn View, limits: &Limits) -> Result<(), Stop> {
@@ -33,6 +35,7 @@ pub(crate) fn run(view: &dyn View, limits: &Limits) -> Result<(), Stop> {
             view,
             changes: view.both_changes()?.map(<[Change]>::to_vec),
             is_review: false,
+            is_written: false,
         },
         // An edit was carried to another file, or a file was taken whole.
         false => Checked::for_review(view)?,
@@ -47,21 +50,25 @@ pub(crate) fn run(view: &dyn View, limits: &Limits) -> Result<(), Stop> {
 }
 
 /// All that the checks find in a tree that someone else resolved.
-pub(crate) fn findings(view: &dyn View, limits: &Limits) -> Result<Vec<Finding>, Stop> {
-    let trees = Checked::for_review(view)?;
+pub(crate) fn review(view: &dyn View, limits: &Limits) -> Result<Review, Stop> {
+    let trees = Checked {
+        is_written: true,
+        ..Checked::for_review(view)?
+    };
     let claimed = claimed::check(&trees, view.policy().claims.as_ref())?;
-    let claimed = claimed.map(|found| (FindingKind::Duplicate, found));
+    let claimed = claimed.map(|found| (Some(FindingKind::Duplicate), found));
     let touched: BTreeSet<_> = view.conflicts().paths().chain(view.departures()).collect();
     let named = whole_tree::findings(&trees, limits.syntax(), |path| touched.contains(path))?;
-    let named = named.into_iter().map(|(sort, found)| match sort {
-        whole_tree::Sort::Duplicate => (FindingKind::Duplicate, found),
-        whole_tree::Sort::Dangling => (FindingKind::Dangling, found),
-    });
-    let finding = |(kind, found): (_, trees::Finding)| {
+    let mut review = Review::default();
+    for (kind, found) in claimed.into_iter().chain(named) {
         let path = found.paths.last().cloned().unwrap_or_default();
-        Finding::new(kind, &path, Escalation::from(Stop::from(found)).detail)
-    };
-    Ok(claimed.into_iter().chain(named).map(finding).collect())
+        let detail = Escalation::from(Stop::from(found)).detail;
+        match kind {
+            Some(kind) => review.findings.push(Finding::new(kind, &path, detail)),
+            None => review.warnings.push(detail),
+        }
+    }
+    Ok(review)
 }
 
 impl Checked<'_> {
@@ -99,6 +106,7 @@ impl Checked<'_> {
             view,
             changes,
             is_review: true,
+            is_written: false,
         })
     }
 }
@@ -120,5 +128,9 @@ impl Trees for Checked<'_> {
 
     fn paths(&self, version: Version) -> Result<Vec<BString>, TreeError> {
         self.view.paths(version)
+    }
+
+    fn is_written(&self) -> bool {
+        self.is_written
     }
 }

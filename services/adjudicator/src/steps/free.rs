@@ -8,7 +8,7 @@ use umpire_contracts::DecidedBy;
 
 use super::hunks::{self, Conflicted};
 use super::{moves, precedents, stacked};
-use crate::docket::{Decided, Docket, File, Obstacle};
+use crate::docket::{Decided, Docket, File, History, Obstacle};
 use crate::parallel;
 use crate::settings::{Confirm, Settings};
 use crate::stop::Stop;
@@ -38,8 +38,35 @@ pub(crate) fn decide(view: &dyn View, settings: &Settings) -> Result<Docket, Sto
         }
     }
     let mut docket = Docket::new(decided, obstacles);
+    if docket.unobstructed().is_ok() && !docket.needs_model() {
+        recheck(view, &files, &mut docket, settings)?;
+    }
     moves::follow(view, &mut docket, settings)?;
     Ok(docket)
+}
+
+/// Rules would bring back what both sides once had and one has since removed. So before their
+/// result is proposed, history is read for every file.
+fn recheck(
+    view: &dyn View,
+    files: &[ConflictedFile],
+    docket: &mut Docket,
+    settings: &Settings,
+) -> Result<(), Stop> {
+    let is_unread = |file: &&ConflictedFile| {
+        (docket.files.iter()).any(|it| it.path == file.path && it.history == History::Unread)
+    };
+    let unread = files.iter().filter(is_unread).collect_vec();
+    let read = |file: &&ConflictedFile| Ok::<_, Stop>(stacked::shared_version(view, file));
+    for (file, shared) in unread.iter().zip(parallel::try_map(&unread, read)?) {
+        let decided = docket.files.iter_mut().find(|it| it.path == file.path);
+        if let Some((decided, shared)) = decided.zip(shared) {
+            let examined = since(examine(file, settings)?, file, Some(&shared), settings)?;
+            *decided = judged(file, &examined, view, settings)?;
+            decided.history = History::Shared(shared);
+        }
+    }
+    Ok(())
 }
 
 /// Runs of files that may be worked on at once, given the length of each one's longest version.
@@ -62,7 +89,12 @@ pub(crate) fn compose(
             let review = review.map_err(|error| Stop::from(error).about(path))?;
             review.findings.into_iter().next().map(|found| found.detail)
         } else if file.hunks.len() > 1 {
-            joint_veto(file, &examine(&hunks::file(view, path)?, view, settings)?)
+            let conflicted = hunks::file(view, path)?;
+            let examined = examine(&conflicted, settings)?;
+            joint_veto(
+                file,
+                &since(examined, &conflicted, file.history.shared(), settings)?,
+            )
         } else {
             // A lone hunk's options were each tried in the whole file already.
             None
@@ -73,13 +105,29 @@ pub(crate) fn compose(
 }
 
 fn in_file(file: &ConflictedFile, view: &dyn View, settings: &Settings) -> Result<File, Stop> {
-    let examined = examine(file, view, settings)?;
+    let examined = examine(file, settings)?;
+    let history = match stacked::share_a_new_line(file) {
+        true => stacked::shared_version(view, file).map_or(History::Apart, History::Shared),
+        false => History::Unread,
+    };
+    let examined = since(examined, file, history.shared(), settings)?;
+    let mut decided = judged(file, &examined, view, settings)?;
+    decided.history = history;
+    Ok(decided)
+}
+
+fn judged(
+    file: &ConflictedFile,
+    examined: &Examined,
+    view: &dyn View,
+    settings: &Settings,
+) -> Result<File, Stop> {
     for hunk in &examined.hunks {
         for side in hunk.sides.each_ref().into_array() {
             Stop::unless_fit_to_show(&file.path, &[&hunk.before[..], side, &hunk.after].concat())?;
         }
     }
-    let mut decided = File::new(file.path.clone(), &examined);
+    let mut decided = File::new(file.path.clone(), examined);
     for (index, hunk) in examined.hunks.iter().enumerate() {
         let by_precedent = || {
             let precedents = (settings.judge.precedents).then(|| &view.policy().precedents);
@@ -90,7 +138,7 @@ fn in_file(file: &ConflictedFile, view: &dyn View, settings: &Settings) -> Resul
         }
     }
     if decided.is_ready() {
-        decided.tried_together(joint_veto(&decided, &examined));
+        decided.tried_together(joint_veto(&decided, examined));
     }
     Ok(decided)
 }
@@ -99,18 +147,21 @@ fn joint_veto(file: &File, examined: &Examined) -> Option<String> {
     Some(examined.compose(&file.choices()?).err()?.to_string())
 }
 
-fn examine(file: &ConflictedFile, view: &dyn View, settings: &Settings) -> Result<Examined, Stop> {
-    let limits = settings.limits.syntax();
-    let examined = umpire_merge::examine(file, limits).and_then(|examined| {
-        let is_open = examined.hunks.iter().any(|hunk| hunk.ruling.is_none());
-        match is_open
-            .then(|| stacked::shared_version(view, file))
-            .flatten()
-        {
-            Some(shared) => examined.since(&file.path, &shared, limits),
-            None => Ok(examined),
-        }
-    });
+fn examine(file: &ConflictedFile, settings: &Settings) -> Result<Examined, Stop> {
+    let examined = umpire_merge::examine(file, settings.limits.syntax());
+    examined.map_err(|error| Stop::from(error).about(&file.path))
+}
+
+fn since(
+    examined: Examined,
+    file: &ConflictedFile,
+    shared: Option<&[u8]>,
+    settings: &Settings,
+) -> Result<Examined, Stop> {
+    let Some(shared) = shared else {
+        return Ok(examined);
+    };
+    let examined = examined.since(&file.path, shared, settings.limits.syntax());
     examined.map_err(|error| Stop::from(error).about(&file.path))
 }
 

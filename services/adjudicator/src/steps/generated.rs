@@ -42,6 +42,10 @@ const OUTPUTS: &[&str] = &[
 /// Generators sign a file within its first few lines.
 const HEADER_LINES: usize = 10;
 
+/// Nobody writes a line of so many bytes with so many statements or blocks.
+const MINIFIED_BYTES: usize = 1000;
+const MINIFIED_STATEMENTS: usize = 20;
+
 pub(crate) fn by_name(path: &[u8]) -> Result<(), Stop> {
     let lower = path.to_ascii_lowercase();
     let among = |endings: &[&str]| endings.iter().any(|ending| lower.ends_with_str(ending));
@@ -54,12 +58,15 @@ pub(crate) fn by_name(path: &[u8]) -> Result<(), Stop> {
     }
 }
 
-pub(crate) fn by_header(path: &[u8], texts: Sides<&[u8]>) -> Result<(), Stop> {
+pub(crate) fn by_content(path: &[u8], texts: Sides<&[u8]>) -> Result<(), Stop> {
     let mut header = [texts.target, texts.source]
         .into_iter()
         .flat_map(|text| text.lines().take(HEADER_LINES));
     if header.any(is_signature) {
         return Err(stop(path, "a generated file, by its own header"));
+    }
+    if is_minified(path, texts.target) && is_minified(path, texts.source) {
+        return Err(stop(path, "a minified file"));
     }
     Ok(())
 }
@@ -68,7 +75,7 @@ pub(crate) fn by_header(path: &[u8], texts: Sides<&[u8]>) -> Result<(), Stop> {
 pub(crate) fn is(view: &dyn View, path: &BStr, [target, source]: [&[u8]; 2]) -> Result<bool, Stop> {
     let base = &b""[..];
     Ok(by_name(path).is_err()
-        || by_header(
+        || by_content(
             path,
             Sides {
                 base,
@@ -79,6 +86,22 @@ pub(crate) fn is(view: &dyn View, path: &BStr, [target, source]: [&[u8]; 2]) -> 
         .is_err()
         || view.tools().is_some_and(|it| it.generators().cover(path))
         || attributes::marks(view, path)?.generated)
+}
+
+/// Whether it is a script or a style sheet that is mostly a bundler's lines.
+pub(crate) fn is_minified(path: &[u8], text: &[u8]) -> bool {
+    let is_packed = |line: &&[u8]| {
+        line.len() > MINIFIED_BYTES
+            && line.iter().filter(|it| b";}".contains(it)).count() >= MINIFIED_STATEMENTS
+    };
+    let packed = || {
+        text.lines()
+            .filter(is_packed)
+            .map(<[u8]>::len)
+            .sum::<usize>()
+    };
+    let endings = [".js", ".cjs", ".mjs", ".css"];
+    endings.iter().any(|it| path.ends_with_str(it)) && packed() > text.len() / 2
 }
 
 pub(super) fn stop(path: &[u8], what: &str) -> Stop {

@@ -84,7 +84,7 @@ pub(crate) fn file(view: &dyn View, path: &BStr) -> Result<ConflictedFile, Stop>
     let blobs = view.versions(path)?;
     let texts = blobs.each_ref().map(Vec::as_slice);
     Stop::unless_unmarked(path, texts.into_array())?;
-    generated::by_header(path, texts)?;
+    generated::by_content(path, texts)?;
     if [texts.target, texts.source]
         .iter()
         .any(|text| text.starts_with(LFS_POINTER))

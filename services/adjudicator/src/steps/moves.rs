@@ -216,6 +216,7 @@ impl Search<'_> {
     fn homes(&self, path: &BStr, mover: Side) -> Result<Vec<Home>, Stop> {
         let view = self.view;
         let kind = |path: &[u8]| match Language::of(path) {
+            Some(language) if language.hosts_scripts() => Ok(language),
             Some(language) => Ok(language.family()),
             None => Err(path.rsplit_str(".").next().map(BString::from)),
         };

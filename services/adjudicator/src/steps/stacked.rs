@@ -12,14 +12,14 @@ use crate::view::View;
 /// In bytes. Two sides write a shorter line alike by chance.
 const SHORTEST_LINE: usize = 9;
 
-/// The source's newest version of the file that the target held too.
+/// The source's newest version of the file that the target held too. Reading history is costly.
 pub(crate) fn shared_version(view: &dyn View, file: &ConflictedFile) -> Option<Vec<u8>> {
-    let shared = share_a_new_line(file).then(|| view.shared_version(file.path.as_bstr()))?;
+    let shared = view.shared_version(file.path.as_bstr());
     shared.filter(|version| *version != file.blobs.base)
 }
 
-/// Reading history is costly, and without this it has nothing to show.
-fn share_a_new_line(file: &ConflictedFile) -> bool {
+/// Without this, history can only show that a side has removed all that the two once shared.
+pub(crate) fn share_a_new_line(file: &ConflictedFile) -> bool {
     let lines = |text| <[u8]>::lines(text).filter(|line| line.trim_ascii().len() >= SHORTEST_LINE);
     let old: HashSet<&[u8]> = lines(&file.blobs.base).collect();
     let new: HashSet<&[u8]> = lines(&file.blobs.target)

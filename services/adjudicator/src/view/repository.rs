@@ -380,11 +380,10 @@ impl View for RepositoryView {
         let merge = &self.merge;
         let blob = |commit: &ObjectId| Some(merge.scratch.entry(commit, path).ok()??.id);
         let held = |side| merge.last_commits(side, path, MOST_VERSIONS).into_iter();
-        let targets: Vec<_> = held(Side::Target)
-            .filter_map(|(commit, _)| blob(&commit))
-            .collect();
-        let (shared, _) = held(Side::Source)
-            .find(|(commit, _)| blob(commit).is_some_and(|id| targets.contains(&id)))?;
+        let (targets, mut sources) = parallel::join(|| held(Side::Target), || held(Side::Source));
+        let targets: Vec<_> = targets.filter_map(|(commit, _)| blob(&commit)).collect();
+        let (shared, _) =
+            sources.find(|(commit, _)| blob(commit).is_some_and(|id| targets.contains(&id)))?;
         merge.read(&shared, path).ok()?
     }
 

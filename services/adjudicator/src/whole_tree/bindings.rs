@@ -49,7 +49,8 @@ pub(super) fn lost(file: &Changed<'_>, files: &[Changed<'_>], user: Side) -> Che
     let uses = merged.uses().filter(is_suspect);
     for used in uses.unique_by(|used| (&used.reference.name, used.reference.within)) {
         let parent = parent.get_or_try_init(|| -> Result<_, TreeError> {
-            Ok(merged.revised(&merged.path, file.text(user.into())?.unwrap_or_default())?)
+            let text = file.text(user.into())?.unwrap_or_default();
+            (merged.revised(&merged.path, text)).map_err(TreeError::in_file(file.shown_path()))
         })?;
         let Some(was) = parent
             .as_ref()

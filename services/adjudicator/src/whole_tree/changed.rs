@@ -223,7 +223,7 @@ impl<'a> Changed<'a> {
         let (Some(path), Some(text)) = (self.path(version), self.text(version)?) else {
             return Ok(None);
         };
-        let file = parse(&path.to_str_lossy(), text)?;
+        let file = parse(&path.to_str_lossy(), text).map_err(TreeError::in_file(path))?;
         self.allowance.take(file.as_ref().map_or(0, File::words))?;
         Ok(file)
     }

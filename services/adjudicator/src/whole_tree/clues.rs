@@ -29,9 +29,10 @@ const DEFINERS: [&str; 18] = [
     "var",
     "case",
 ];
-const KEYWORDS: [&str; 26] = [
-    "if", "else", "for", "while", "return", "self", "this", "in", "not", "and", "or", "is", "new",
-    "true", "false", "null", "nil", "None", "const", "func", "pub", "mut", "import", "from", "use",
+/// `new` is not among them, as it names most of Rust's constructors.
+const KEYWORDS: [&str; 25] = [
+    "if", "else", "for", "while", "return", "self", "this", "in", "not", "and", "or", "is", "true",
+    "false", "null", "nil", "None", "const", "func", "pub", "mut", "import", "from", "use",
     "static",
 ];
 /// How far up to look for the line that opens a list of parameters or members.
@@ -59,6 +60,8 @@ pub(super) struct Run {
     pub after: Range<usize>,
     /// Whether any of the old ones was outside every function.
     pub is_outer: bool,
+    /// The names that the new ones spell in another way, as a template may.
+    respelled: Vec<String>,
 }
 
 /// A text's lines, with those inside a block comment blank.
@@ -77,7 +80,11 @@ impl Edit {
         for hunk in Diff::compute(Algorithm::Myers, &InternedInput::new(before, after)).hunks() {
             let [removed, added] =
                 [hunk.before, hunk.after].map(|it| it.start as usize..it.end as usize);
+            let respelled = (format.language())
+                .map_or_else(Vec::new, |it| it.respelled(&after[new.bytes(&added)]));
+            note(&mut edit.used, respelled.iter().map(String::as_bytes));
             edit.runs.push(Run {
+                respelled,
                 before: old.bytes(&removed),
                 after: new.bytes(&added),
                 is_outer: old.outer(format, removed.clone()).next().is_some(),
@@ -127,13 +134,14 @@ impl Edit {
 
 impl Run {
     /// The names on its new lines.
-    pub(super) fn used<'a>(&self, after: &'a [u8]) -> impl Iterator<Item = &'a [u8]> + use<'a> {
-        after[self.after.clone()].lines().flat_map(names)
+    pub(super) fn used<'a>(&'a self, after: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+        let written = after[self.after.clone()].lines().flat_map(names);
+        written.chain(self.respelled.iter().map(String::as_bytes))
     }
 
     /// The names that it had and has no more.
     pub(super) fn dropped<'a>(
-        &self,
+        &'a self,
         before: &'a [u8],
         after: &'a [u8],
     ) -> impl Iterator<Item = &'a [u8]> + use<'a> {
@@ -300,7 +308,15 @@ fn header_of<'a>(changed: &[&[u8]], above: &[&'a [u8]]) -> Option<&'a [u8]> {
     let header = nearest.find(|line| indent(line) < depth)?;
     let count = |bracket| header.iter().filter(|&&byte| byte == bracket).count();
     let is_open = count(b'(') > count(b')') && opens_a_shape(header);
-    (is_open || (holds_members(header) && count(b'(') == 0)).then_some(header)
+    // A field with no default may be a parameter of the class's constructor.
+    let is_field = |line: &&[u8]| {
+        let parts = line.trim_ascii().split_once_str(": ");
+        parts.is_some_and(|(name, rest)| names(name).eq([name]) && !rest.contains(&b'='))
+    };
+    let gets_field = header.starts_with(b"class ")
+        && header.trim_ascii_end().ends_with(b":")
+        && changed.iter().any(is_field);
+    (is_open || gets_field || (holds_members(header) && count(b'(') == 0)).then_some(header)
 }
 
 fn assigned_number(line: &[u8]) -> Option<&[u8]> {

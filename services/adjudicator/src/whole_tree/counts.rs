@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use regex::bytes::{Regex, RegexBuilder};
-use umpire_contracts::Side;
 use umpire_merge::Excerpt;
 use umpire_syntax::outline::words::{Class, words};
 
@@ -17,7 +16,15 @@ use crate::trees::{TreeError, Version};
 
 /// An asserted size, an array's length, or a constant that is named for a count.
 static COUNT: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?i:(?:assert|expect|require|should|if )[^\n]*(?:len|size|count))|;\s*\d+\]|\[\d+\][\w.*]*\s*=?\s*\{|\b(?:NUM_\w+|\w+_COUNT)\b";
+    let pattern = [
+        r"(?i:(?:assert|expect|require|should|if )[^\n]*(?:len|size|count))",
+        r"(?:\.(?:length|size|count)|\blen\([^)]*\))(?:\(\))?(?:\s*,|\s+should\w*|\s*==+)\s*\d",
+        r"\$\{#\w+\[[@*]\]\}",
+        r";\s*\d+\]|\[\d+\][\w.*]*\s*=?\s*\{|\barray<[^;]*,\s*\d+>",
+        r"\b(?:(?:NUM|N|EXPECTED)_\w+|\w+_COUNT)\b",
+        r"\b(?:(?:num|want|expected)[A-Z_]\w*|\w+(?:Count|_count))\s*(?::\s*\w*\s*)?=\s*\d",
+    ];
+    let pattern = &pattern.join("|");
     let built = RegexBuilder::new(pattern).unicode(false).build();
     built.expect("the pattern is valid")
 });
@@ -58,7 +65,7 @@ pub(super) fn stale(file: &Changed<'_>, files: &[Changed<'_>]) -> Checked {
     )
 }
 
-/// Whether something that `line` names is defined in the merge as on both sides, and not as before.
+/// Whether something that `line` names has grown or shrunk on both sides, and is in the merge as on one.
 fn counts_one_change(line: &[u8], files: &[Changed<'_>]) -> Result<bool, TreeError> {
     let mut is_shared = false;
     for file in files.iter().filter(|file| file.is_changed_by_both()) {
@@ -72,12 +79,13 @@ fn counts_one_change(line: &[u8], files: &[Changed<'_>]) -> Result<bool, TreeErr
             let Some(merged) = of(Version::Merged)? else {
                 continue;
             };
-            if !Side::BOTH.into_iter().try_fold(false, |is, side| {
-                Ok::<_, TreeError>(is || of(side.into())? == Some(merged.clone()))
-            })? {
+            let sides = [of(Version::Target)?, of(Version::Source)?];
+            if !sides.iter().flatten().any(|side| *side == merged) {
                 return Ok(false);
             }
-            is_shared |= of(Version::Base)?.is_some_and(|base| base.len() != merged.len());
+            is_shared |= of(Version::Base)?.is_some_and(|base| {
+                (sides.iter()).all(|side| side.as_ref().is_some_and(|it| it.len() != base.len()))
+            });
         }
     }
     // Sides that differ in no file that both changed have made one change.

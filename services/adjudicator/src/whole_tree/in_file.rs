@@ -2,22 +2,24 @@
 
 use bstr::ByteSlice;
 use itertools::Itertools;
-use umpire_contracts::{Side, Sides};
+use umpire_contracts::{FindingKind, Side, Sides};
 use umpire_merge::Hazard;
-use umpire_syntax::Format;
 use umpire_syntax::outline::words::terms;
+use umpire_syntax::{Format, Trait};
 
 use super::changed::Changed;
 use super::search::{Checked, finding};
-use crate::trees::Version;
+use crate::trees::{Finding, TreeError, Version};
 
 /// In bytes. A larger file is parsed only if the sides seem to add one name or number.
 const ALWAYS_READ: usize = 50_000;
 /// A shorter word is on many lines by chance.
 const SHORTEST_NAME: usize = 4;
 
-/// What would have struck the merged file, had it been an option.
-pub(super) fn vetoed(file: &Changed<'_>) -> Checked {
+/// What would have struck the merged file, had it been an option, with what a review makes of that.
+pub(super) fn vetoed(
+    file: &Changed<'_>,
+) -> Result<Option<(Option<FindingKind>, Finding)>, TreeError> {
     let (Some(target), Some(source)) = (file.edit(Side::Target)?, file.edit(Side::Source)?) else {
         return Ok(None);
     };
@@ -40,19 +42,22 @@ pub(super) fn vetoed(file: &Changed<'_>) -> Checked {
         return Ok(None);
     }
     let path = file.shown_path();
-    let faults = umpire_merge::faults(path, parents, merged, file.limits)?;
+    let faults = umpire_merge::faults(path, parents, merged, file.limits)
+        .map_err(TreeError::in_file(path))?;
     // What only seems to come in pairs is too weak a sign against a merge that git found clean.
-    let mut hazards = faults.into_iter().map(|fault| fault.hazard);
+    let hazards = faults.into_iter().map(|fault| fault.hazard);
     Ok(hazards
-        .find(|hazard| !matches!(hazard, Hazard::Unmatched(_)))
+        .filter(|hazard| !matches!(hazard, Hazard::Unmatched(_)))
+        .min_by_key(|hazard| hazard.finding().is_none())
         .map(|hazard| {
+            let kind = hazard.finding();
             let detail = match hazard {
                 Hazard::Twice(name) => {
                     format!("both sides add {name} to {path}, so it would appear twice")
                 }
                 hazard => format!("with both sides' changes to {path}, {hazard}"),
             };
-            finding(detail, &[file])
+            (kind, finding(detail, &[file]))
         }))
 }
 
@@ -66,11 +71,13 @@ pub(super) fn lost_word(file: &Changed<'_>, user: Side) -> Checked {
     let (Some(using), Some(moving)) = (file.edit(user)?, file.edit(mover)?) else {
         return Ok(None);
     };
-    let is_prose = Format::of(path, moved).genre().is_prose();
+    let format = Format::of(path, moved);
+    if format.genre().is_prose() || format.has(Trait::FixedWords) {
+        return Ok(None);
+    }
     let mut suspects = using.used.intersection(&moving.disturbed).sorted();
     let lost = suspects.find(|name| {
-        !is_prose
-            && name.len() >= SHORTEST_NAME
+        name.len() >= SHORTEST_NAME
             && !using.defined.contains(*name)
             && !terms(moved).any(|term| term == name.as_bytes())
     });

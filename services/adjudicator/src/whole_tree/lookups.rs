@@ -1,8 +1,12 @@
 //! Questions about names that several checks ask.
 
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
 use umpire_collisions::names::{self, Defined, Use};
 use umpire_contracts::Side;
 use umpire_syntax::Language;
+use umpire_syntax::outline::words::words;
 
 use super::changed::Changed;
 use crate::trees::{TreeError, Version};
@@ -43,6 +47,33 @@ pub(super) fn is_unread(used: Use<'_>) -> bool {
         .map(|index| symbols.definitions[index].range.clone());
     let around = around.unwrap_or(at..at + 1);
     (symbols.unread.iter()).any(|unread| unread.start < around.end && around.start <= unread.end)
+}
+
+/// Whether a resolution has a line of its own in a call or right after it, where it may have
+/// fitted the call to a new shape.
+pub(super) fn is_rewritten(file: &Changed<'_>, used: Use<'_>) -> Result<bool, TreeError> {
+    /// For `.await`, an opening brace and the first line that takes the result.
+    const LINES_AFTER: usize = 3;
+    if !file.trees.is_written() {
+        return Ok(false);
+    }
+    let mut known = HashSet::new();
+    for side in Side::BOTH {
+        let lines = file.text(side.into())?.unwrap_or_default().lines();
+        known.extend(lines.map(<[u8]>::trim_ascii));
+    }
+    let rest = &used.file.text()[used.reference.offset..];
+    let mut depth = 0;
+    let close = words(rest).find(|word| {
+        depth += i32::from(word.text == b"(") - i32::from(word.text == b")");
+        depth <= 0 && word.text == b")"
+    });
+    let length = rest[..close.map_or(0, |word| word.range.end)]
+        .lines()
+        .count();
+    let lines = used.file.text().lines();
+    let mut near = (lines.skip(used.reference.line as usize - 1)).take(length + LINES_AFTER);
+    Ok(near.any(|line| !known.contains(line.trim_ascii())))
 }
 
 pub(super) fn is_always_built(defined: Defined<'_>) -> bool {

@@ -8,6 +8,7 @@ mod changed;
 mod clues;
 mod counts;
 mod duplicates;
+mod exports;
 mod in_file;
 mod lookups;
 mod search;
@@ -15,22 +16,13 @@ mod ties;
 mod uses;
 
 use bstr::BString;
-use umpire_contracts::Side;
+use umpire_contracts::{FindingKind, Side};
 use umpire_syntax::Limits;
 
 use crate::parallel;
 use crate::trees::{Finding, TreeError, Trees};
 use changed::{Allowance, Changed};
 use search::Checked;
-
-/// What sort of fault a finding is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sort {
-    /// Two things have one name or claim, or cannot stand together in one file.
-    Duplicate,
-    /// Something is used, or counted, as it no longer is.
-    Dangling,
-}
 
 /// Where there is a side, it is the one whose new uses are followed.
 enum Check<'f, 'a> {
@@ -42,6 +34,7 @@ enum Check<'f, 'a> {
     Package,
     FolderClaims,
     Uses(Side),
+    Exports(Side),
     Needs(Side),
 }
 
@@ -56,17 +49,22 @@ pub fn check(trees: &dyn Trees, limits: Limits) -> Result<Option<Finding>, TreeE
     }
 }
 
-/// The first finding of each check on each file, for a review. The vetoes are left out for the
-/// files that it reads itself.
+/// The first finding of each check on each file, for a review, with no kind if it only warns. The
+/// vetoes are left out for the files that the review reads itself.
 pub(crate) fn findings(
     trees: &dyn Trees,
     limits: Limits,
     is_reviewed: impl Fn(&BString) -> bool,
-) -> Result<Vec<(Sort, Finding)>, TreeError> {
+) -> Result<Vec<(Option<FindingKind>, Finding)>, TreeError> {
     let allowance = Allowance::default();
     let files = Changed::all(trees, limits, &allowance);
     let run = |check: &Check<'_, '_>| {
-        Ok::<_, TreeError>(check.run(&files)?.map(|found| (check.sort(), found)))
+        let kind = match check {
+            Check::Vetoes(file) => return in_file::vetoed(file),
+            Check::Package | Check::FolderClaims => FindingKind::Duplicate,
+            _ => FindingKind::Dangling,
+        };
+        Ok(check.run(&files)?.map(|found| (Some(kind), found)))
     };
     let mut checks = Check::all(&files);
     checks.retain(|check| !matches!(check, Check::Vetoes(file) if is_reviewed(file.shown_path())));
@@ -90,13 +88,14 @@ impl<'f, 'a> Check<'f, 'a> {
         }
         checks.extend([Check::Package, Check::FolderClaims]);
         checks.extend(Side::BOTH.map(Check::Uses));
+        checks.extend(Side::BOTH.map(Check::Exports));
         checks.extend(Side::BOTH.map(Check::Needs));
         checks
     }
 
     fn run(&self, files: &[Changed<'_>]) -> Checked {
         match *self {
-            Check::Vetoes(file) => in_file::vetoed(file),
+            Check::Vetoes(file) => Ok(in_file::vetoed(file)?.map(|(_, found)| found)),
             Check::Imports(file) => bindings::unused_import(file),
             Check::Bindings(file, user) => bindings::lost(file, files, user),
             Check::Words(file, user) => in_file::lost_word(file, user),
@@ -104,14 +103,8 @@ impl<'f, 'a> Check<'f, 'a> {
             Check::Package => duplicates::in_one_package(files),
             Check::FolderClaims => ties::claimed_twice(files),
             Check::Uses(user) => uses::broken(files, user),
+            Check::Exports(user) => exports::withdrawn(files, user),
             Check::Needs(user) => ties::unmet(files, user),
-        }
-    }
-
-    fn sort(&self) -> Sort {
-        match self {
-            Check::Vetoes(_) | Check::Package | Check::FolderClaims => Sort::Duplicate,
-            _ => Sort::Dangling,
         }
     }
 }

@@ -64,8 +64,8 @@ impl Trees for Marked {
         Ok(paths.filter(|_| folder.is_empty()).cloned().collect())
     }
 
-    fn paths(&self, _: Version) -> Result<Vec<BString>, TreeError> {
-        panic!("these checks never list the whole tree")
+    fn paths(&self, version: Version) -> Result<Vec<BString>, TreeError> {
+        Ok(self.trees[version as usize].keys().cloned().collect())
     }
 }
 
@@ -113,6 +113,45 @@ fn a_new_use_of_what_moved_in_another_file_is_found() {
 }
 
 #[test]
+fn a_new_import_of_what_is_no_longer_exported_is_found() {
+    run(include_str!("cases/exports.txt"));
+}
+
+#[test]
 fn uses_and_counts_are_followed_across_languages() {
     run(include_str!("cases/ties.txt"));
+    run(include_str!("cases/counts.txt"));
+}
+
+#[test]
+fn a_dependency_is_followed_to_its_imports() {
+    run(include_str!("cases/manifests.txt"));
+}
+
+#[test]
+fn a_job_is_followed_to_what_needs_it() {
+    run(include_str!("cases/jobs.txt"));
+}
+
+#[test]
+fn migrations_keep_one_line_of_descent() {
+    run(include_str!("cases/migrations.txt"));
+}
+
+#[test]
+fn uses_are_followed_through_scripts_and_templates() {
+    run(include_str!("cases/components.txt"));
+}
+
+#[test]
+fn a_file_past_a_limit_is_named() {
+    let text = format!("«¦a: 1\n¦»{}«¦¦a: 2\n»", "# -\n".repeat(40_000));
+    let found = check(
+        &Marked::new(&[("long.yaml", &text)], false),
+        Limits::default(),
+    );
+    let stop = crate::stop::Stop::from(found.expect_err("it is too long"));
+    let escalation = umpire_contracts::Escalation::from(stop);
+    assert!(escalation.detail.starts_with("long.yaml: it has more"));
+    assert_eq!(escalation.paths, ["long.yaml"]);
 }

@@ -1,15 +1,14 @@
 //! Names that tie files together across languages: a manifest's dependency and an import, a job
 //! and what needs it, a migration and its parent. Profiles say which parts have them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use bstr::{BString, ByteSlice};
 use itertools::Itertools;
 use umpire_collisions::names::folder;
 use umpire_contracts::Side;
-use umpire_syntax::outline::words::terms;
-use umpire_syntax::outline::{Bond, Outline};
+use umpire_syntax::outline::{Bond, Outline, Tie};
 use umpire_syntax::{Format, Limits};
 
 use super::changed::Changed;
@@ -18,47 +17,47 @@ use crate::trees::{TreeError, Version};
 
 const PROVIDING: [Bond; 2] = [Bond::Provides, Bond::ProvidesHere];
 
-/// Names by their nouns, each with its bond.
-type Ties = BTreeMap<(&'static str, String), Bond>;
-
 /// Something that `user` newly needs, and that the other side no longer provides.
 pub(super) fn unmet(files: &[Changed<'_>], user: Side) -> Checked {
     let mover = user.other();
+    let may_serve = |file: &&Changed<'_>| match file.is_changed_by(user) {
+        true => may_have(file, &PROVIDING),
+        false => may_have(file, &[Bond::Provides]),
+    };
     let providers = files.iter().filter(|file| file.is_changed_by(mover));
-    first(
-        providers.filter(|file| may_have(file, &PROVIDING)),
-        |home| {
-            if home
-                .edit(mover)?
-                .is_none_or(|edit| edit.runs.iter().all(|run| run.before.is_empty()))
-            {
-                return Ok(None);
-            }
-            let kept = ties(home, Version::Merged, &PROVIDING, None)?;
-            let mut gone = ties(home, user.into(), &PROVIDING, None)?;
-            gone.retain(|name, _| !kept.contains_key(name));
-            first(gone, |(name, bond)| {
-                let place = home.shown_path().to_str_lossy();
-                let is_served = |file: &&Changed<'_>| match bond {
-                    Bond::ProvidesHere => std::ptr::eq(*file, home),
-                    _ => is_within(file.shown_path(), folder(&place)),
-                };
-                let users = files
-                    .iter()
-                    .filter(|file| file.is_changed_by(user))
-                    .filter(is_served);
-                first(users, |file| {
-                    let is_unmet =
-                        newly_needs(file, user, &name)? && !is_provided(file, &name, files, home)?;
-                    let ((noun, name), path) = (&name, file.shown_path());
+    first(providers.filter(may_serve), |home| {
+        first(withdrawn(home, mover)?, |gone| {
+            let place = home.path(user.into()).unwrap_or(home.shown_path());
+            let is_served = |file: &&Changed<'_>| match gone.bond {
+                Bond::ProvidesHere => std::ptr::eq(*file, home),
+                _ => gone.is_global() || is_within(file.shown_path(), home.shown_path()),
+            };
+            let users = files.iter().filter(|file| file.is_changed_by(user));
+            first(users.filter(is_served), |file| {
+                first(new_needs(file, user, &gone)?, |need| {
+                    let (Tie { noun, name, .. }, path) = (&gone, file.shown_path());
                     let detail = format!(
                         "the {user} needs the {noun} `{name}` in {path}, but the {mover} removed it from {place}"
                     );
-                    Ok(is_unmet.then(|| finding(detail, &[home, file])))
+                    let is_met = is_provided(file, &need, &gone, files, home)?;
+                    Ok((!is_met).then(|| finding(detail, &[home, file])))
                 })
             })
-        },
-    )
+        })
+    })
+}
+
+/// What the file provided to the other side, and `mover` took away.
+fn withdrawn(home: &Changed<'_>, mover: Side) -> Result<Vec<Tie>, TreeError> {
+    let before = Version::from(mover.other());
+    let mut runs = home.edit(mover)?.into_iter().flat_map(|edit| &edit.runs);
+    if runs.all(|run| run.before.is_empty()) && home.path(before) == home.path(Version::Merged) {
+        return Ok(Vec::new());
+    }
+    let kept: HashSet<_> = HashSet::from_iter(ties(home, Version::Merged, &PROVIDING, None)?);
+    let mut gone = ties(home, before, &PROVIDING, None)?;
+    gone.retain(|tie| !kept.contains(tie));
+    Ok(gone)
 }
 
 /// A name that only one file in a folder may claim, claimed by a new file of each side's.
@@ -79,18 +78,16 @@ pub(super) fn claimed_twice(files: &[Changed<'_>]) -> Checked {
         .into_values()
         .filter(|sides| sides.iter().all(|files| !files.is_empty()));
     first(shared, |[targets, sources]| {
-        let mut owners = BTreeMap::new();
+        let mut owners = HashMap::new();
         for file in targets {
-            owners.extend(
-                ties(file, Version::Merged, &bonds, None)?
-                    .into_keys()
-                    .map(|name| (name, file)),
-            );
+            let claims = ties(file, Version::Merged, &bonds, None)?;
+            owners.extend(claims.into_iter().map(|claim| (claim, file)));
         }
         first(sources, |file| {
-            let mut names = ties(file, Version::Merged, &bonds, None)?.into_keys();
-            Ok(names.find_map(|claim| {
-                let (rival, (noun, name)) = (*owners.get(&claim)?, claim);
+            let claims = ties(file, Version::Merged, &bonds, None)?.into_iter();
+            let mut claims = claims.filter(|it| it.binds(&file.shown_path().to_str_lossy()));
+            Ok(claims.find_map(|claim| {
+                let (rival, Tie { noun, name, .. }) = (*owners.get(&claim)?, claim);
                 let [one, other] = [rival, file].map(Changed::shown_path);
                 let detail = format!(
                     "the target's {one} and the source's {other} both claim the {noun} `{name}`"
@@ -101,28 +98,40 @@ pub(super) fn claimed_twice(files: &[Changed<'_>]) -> Checked {
     })
 }
 
-fn newly_needs(
-    file: &Changed<'_>,
-    user: Side,
-    name: &(&'static str, String),
-) -> Result<bool, TreeError> {
-    let clue = terms(name.1.as_bytes())
-        .max_by_key(|term| term.len())
-        .unwrap_or_default()
-        .to_ascii_lowercase();
-    let bonds = [Bond::Needs];
-    let is_mentioned = |used: &BString| used.to_ascii_lowercase().contains_str(&clue);
-    Ok(may_have(file, &bonds)
-        && file.edit(user)?.is_some_and(|edit| edit.used.iter().any(is_mentioned))
-        && ties(file, Version::Merged, &bonds, Some(&clue))?.contains_key(name)
+/// The needs that `user` brings to the file, and that `gone` would have met.
+fn new_needs(file: &Changed<'_>, user: Side, gone: &Tie) -> Result<Vec<Tie>, TreeError> {
+    let (clues, bonds) = (gone.clues(), [Bond::Needs]);
+    let is_mentioned = |used: &BString| {
+        let used = used.to_ascii_lowercase();
+        clues.iter().any(|clue| used.contains_str(clue))
+    };
+    // A name that starts with a digit, as a revision's may, is not among an edit's names.
+    let is_numbered = clues.iter().any(|it| it.starts_with(char::is_numeric));
+    let is_suspect = may_have(file, &bonds)
+        && (file.edit(user)?).is_some_and(|it| is_numbered || it.used.iter().any(is_mentioned));
+    let needs = |version| {
+        let mut needs = ties(file, version, &bonds, Some(&clues))?;
+        needs.retain(|need| gone.fit(need) > 0);
+        Ok::<_, TreeError>(needs)
+    };
+    let mut new = match is_suspect {
+        true => needs(Version::Merged)?,
+        false => Vec::new(),
+    };
+    if !new.is_empty() {
         // If the other side left such a need in the file, something else must meet it.
-        && !ties(file, user.other().into(), &bonds, Some(&clue))?.contains_key(name))
+        let left = needs(user.other().into())?;
+        new.retain(|need| !left.contains(need));
+    }
+    Ok(new)
 }
 
-/// Whether another changed file provides it, or a file like `home` in a folder above the user.
+/// Whether `need` is met as well as `gone` met it: by another changed file, or by a file like
+/// `home` in a folder above the user.
 fn is_provided(
     file: &Changed<'_>,
-    name: &(&'static str, String),
+    need: &Tie,
+    gone: &Tie,
     files: &[Changed<'_>],
     home: &Changed<'_>,
 ) -> Result<bool, TreeError> {
@@ -132,81 +141,64 @@ fn is_provided(
     let mut places: BTreeSet<BString> = starts
         .map(|end| [&path[..end], own_name].concat().into())
         .collect();
-    let others = files
-        .iter()
-        .filter(|other| may_have(other, &bonds))
-        .map(Changed::shown_path);
-    places.extend(
-        others
-            .filter(|other| is_within(path, folder(&other.to_str_lossy())))
-            .cloned(),
-    );
+    let others = files.iter().filter(|other| may_have(other, &bonds));
+    let others = others.filter_map(|other| other.path(Version::Merged));
+    places.extend((others.filter(|it| gone.may_be_included() || is_within(path, it))).cloned());
     for place in places {
-        let text = file
-            .trees
-            .read(Version::Merged, place.as_bstr())?
-            .unwrap_or_default();
-        if read(&place, &text, &bonds, None, file.limits)?.contains_key(name) {
+        let text = file.trees.read(Version::Merged, place.as_bstr())?;
+        let provided = read(&place, &text.unwrap_or_default(), &bonds, None, file.limits)?;
+        if provided.iter().any(|tie| tie.fit(need) >= gone.fit(need)) {
             return Ok(true);
         }
     }
     Ok(false)
 }
 
-fn is_within(path: &[u8], folder: &str) -> bool {
-    folder.is_empty()
-        || path
-            .strip_prefix(folder.as_bytes())
-            .is_some_and(|rest| rest.starts_with(b"/"))
+/// Whether `path` is in or below the folder of the file at `home`.
+fn is_within(path: &[u8], home: &[u8]) -> bool {
+    path.starts_with(&home[..home.rfind_byte(b'/').map_or(0, |slash| slash + 1)])
 }
 
 fn may_have(file: &Changed<'_>, bonds: &[Bond]) -> bool {
     Format::of(file.shown_path(), b"").showing(bonds).is_some()
 }
 
-fn ties(
+pub(super) fn ties(
     file: &Changed<'_>,
     version: Version,
     bonds: &[Bond],
-    clue: Option<&[u8]>,
-) -> Result<Ties, TreeError> {
-    read(
-        file.shown_path(),
-        file.text(version)?.unwrap_or_default(),
-        bonds,
-        clue,
-        file.limits,
-    )
+    clues: Option<&[String]>,
+) -> Result<Vec<Tie>, TreeError> {
+    let path = file.path(version).unwrap_or(file.shown_path());
+    let text = file.text(version)?.unwrap_or_default();
+    read(path, text, bonds, clues, file.limits)
 }
 
-/// With a `clue`, which is in lower case, only the parts around it are read.
+/// With `clues`, which are in lower case, only the parts around them are read.
 fn read(
     path: &[u8],
     text: &[u8],
     bonds: &[Bond],
-    clue: Option<&[u8]>,
+    clues: Option<&[String]>,
     limits: Limits,
-) -> Result<Ties, TreeError> {
-    let mut found = Ties::new();
-    let places: Vec<Range<usize>> = match clue {
-        Some(clue) => text
-            .to_ascii_lowercase()
-            .find_iter(clue)
-            .map(|at| at..at + 1)
-            .collect(),
-        None => std::iter::once(0..text.len()).collect_vec(),
+) -> Result<Vec<Tie>, TreeError> {
+    let places: Vec<Range<usize>> = match clues {
+        _ if text.is_empty() => return Ok(Vec::new()),
+        Some(clues) => {
+            let lower = text.to_ascii_lowercase();
+            let starts = clues.iter().flat_map(|clue| lower.find_iter(clue));
+            starts.sorted().map(|at| at..at + 1).collect()
+        }
+        None => std::iter::once(0..text.len()).collect(),
     };
-    if let Some(format) = Format::of(path, text)
-        .showing(bonds)
-        .filter(|_| !places.is_empty())
-    {
-        Outline::around(format, text.to_vec(), &places, limits)?.visit(&places, |_, parts| {
-            let wanted = parts
-                .iter()
-                .flat_map(|part| &part.ties)
-                .filter(|tie| bonds.contains(&tie.bond));
-            found.extend(wanted.map(|tie| ((tie.noun, tie.name.clone()), tie.bond)));
+    let mut found = Vec::from_iter(Tie::of_path(&path.to_str_lossy()));
+    let format = Format::of(path, text).showing(bonds);
+    if let Some(format) = format.filter(|_| !places.is_empty()) {
+        let outline = Outline::around(format, text.to_vec(), &places, limits);
+        (outline.map_err(TreeError::in_file(path))?).visit(&places, |_, parts| {
+            found.extend(parts.iter().flat_map(|part| &part.ties).cloned());
         });
     }
-    Ok(found)
+    found.retain(|tie| bonds.contains(&tie.bond));
+    Ok(found.into_iter().unique().collect())
 }

@@ -10,7 +10,7 @@ use umpire_syntax::symbols::{Definition, Imported, Kind, Owner};
 use umpire_syntax::{Language, Sharing, Trait};
 
 use super::changed::Changed;
-use super::lookups::{is_always_built, is_unread, successors};
+use super::lookups::{is_always_built, is_rewritten, is_unread, successors};
 use super::search::{Checked, finding, first, first_in_parallel};
 use crate::parallel;
 use crate::trees::{TreeError, Version};
@@ -157,9 +157,13 @@ impl<'f, 'a> Join<'f, 'a> {
             let is_gone = !self.may_live_on(used, old, &candidates)?;
             is_gone.then(|| "removed or renamed it".to_owned())
         } else {
+            let misfit = match is_rewritten(file, used)? {
+                true => names::miscount,
+                false => names::misfit,
+            };
             let reasons = heirs.iter().map(|&&new| {
-                let reason = names::misfit(used, old, new)
-                    .or_else(|| names::unmet_member(used, old, new))?;
+                let reason =
+                    misfit(used, old, new).or_else(|| names::unmet_member(used, old, new))?;
                 Some(format!(
                     "changed it to `{}`: {reason}",
                     new.definition.signature
@@ -272,11 +276,6 @@ impl<'f, 'a> Join<'f, 'a> {
             let Some(import) = imports.find(|import| means(&import.module, &old)) else {
                 return Ok(None);
             };
-            let mut paths = self
-                .files
-                .iter()
-                .filter_map(|file| file.path(Version::Merged));
-            let is_replaced = paths.any(|path| means(&import.module, &path.to_str_lossy()));
             let mover = self.user.other();
             let known = file.parsed(mover.into())?;
             let is_known = known.is_some_and(|known| {
@@ -286,13 +285,37 @@ impl<'f, 'a> Join<'f, 'a> {
                     .iter()
                     .any(|it| it.module == import.module)
             });
+            if is_known || self.is_replaced(file, &old, |path| means(&import.module, path))? {
+                return Ok(None);
+            }
             let detail = format!(
                 "the {} imports {old} in {}, but the {mover} removed or moved it",
                 self.user,
                 file.shown_path()
             );
-            Ok((!is_replaced && !is_known).then(|| finding(detail, &[self.home, file])))
+            Ok(Some(finding(detail, &[self.home, file])))
         })
+    }
+
+    /// Whether another file `answers` to the import of `old`: one that a side changed, or one that
+    /// is as near to the importing file.
+    fn is_replaced(
+        &self,
+        file: &Changed<'_>,
+        old: &str,
+        answers: impl Fn(&str) -> bool,
+    ) -> Result<bool, TreeError> {
+        let changed = self.files.iter();
+        let mut changed = changed.filter_map(|file| file.path(Version::Merged));
+        let user = file.shown_path().to_str_lossy();
+        let nearness = |path: &str| {
+            let steps = path.split('/').zip(user.split('/'));
+            steps.take_while(|(own, other)| own == other).count()
+        };
+        Ok(changed.any(|path| answers(&path.to_str_lossy()))
+            || (file.trees.paths(Version::Merged)?.iter())
+                .map(|path| path.to_str_lossy())
+                .any(|path| nearness(&path) >= nearness(old) && answers(&path)))
     }
 }
 

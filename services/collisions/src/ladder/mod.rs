@@ -91,12 +91,13 @@ fn descend(path: &str, x: &Touch, y: &Touch) -> Reason {
         };
     }
     match (&x.symbols, &y.symbols) {
-        _ if !is_code(path) => Reason::NoAnchor,
+        _ if !is_code(path) && !has_symbols(path) => Reason::NoAnchor,
         (Some(x), Some(y)) if meet(&x.produced, &y.produced) => Reason::SymbolWaw,
         (Some(x), Some(y)) if meet(&x.produced, &y.consumed) || meet(&x.consumed, &y.produced) => {
             Reason::SymbolRaw
         }
         (Some(_), Some(_)) => Reason::DisjointSymbols,
+        _ if !is_code(path) => Reason::NoAnchor,
         _ => Reason::SymbolRungDeferred,
     }
 }
@@ -137,8 +138,12 @@ fn is_feature(path: &str) -> bool {
     ending(path) == "feature"
 }
 
-fn is_code(path: &str) -> bool {
+fn has_symbols(path: &str) -> bool {
     Language::of(path).is_some_and(Language::has_symbols)
+}
+
+fn is_code(path: &str) -> bool {
+    Language::of(path).is_some_and(|it| it.has_symbols() && !it.hosts_scripts())
         || OTHER_CODE
             .split_whitespace()
             .contains(ending(path).as_str())

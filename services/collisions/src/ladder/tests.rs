@@ -87,6 +87,38 @@ fn each_file_stops_at_the_first_rung_that_can_tell() {
 }
 
 #[test]
+fn a_component_descends_to_its_scripts_symbols_and_its_markup_is_one() {
+    let before = "<script>\nfunction open() {}\nfunction shut() {}\n</script>\n<p>\nuse one\nuse two\n</p>\n";
+    let edit = |(at, line): (u32, &str)| {
+        let mut lines = before.lines().collect_vec();
+        lines[at as usize] = line;
+        let (old, new) = (at..at + 1, at..at + 1);
+        touch::Revision {
+            before: before.into(),
+            after: lines.join("\n").into(),
+            hunks: vec![touch::Hunk { old, new }],
+            since_common_base: Vec::new(),
+        }
+    };
+    let open = (1, "function open() { a(); }");
+    for (x, y, expected) in [
+        (
+            open,
+            (2, "function shut() { b(); }"),
+            Reason::DisjointSymbols,
+        ),
+        (open, (2, "function shut() { open(); }"), Reason::SymbolRaw),
+        ((5, "use three"), (6, "use four"), Reason::SymbolWaw),
+    ] {
+        for path in ["a.vue", "a.svelte", "a.html"] {
+            let limits = umpire_syntax::Limits::default();
+            let [x, y] = touch::of_revisions(path, [&edit(x), &edit(y)], limits);
+            assert_eq!(descend(path, &x, &y), expected, "{path}");
+        }
+    }
+}
+
+#[test]
 fn missions_with_no_shared_file_are_soft_with_high_confidence() {
     let [x, y] = ["a.ts", "b.ts"].map(|path| vec![touch(path, None, "", None)]);
     let verdict = classify(&input(x, y)).unwrap();

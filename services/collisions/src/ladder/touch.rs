@@ -14,6 +14,7 @@ use crate::names::{File, Link, is_comment};
 
 const WHOLE_FILE: &str = "(whole file)";
 const TOP_LEVEL: &str = "(top level)";
+const MARKUP: &str = "(markup)";
 
 /// The old lines and the new lines that stand in their place, counted from 0.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -158,7 +159,8 @@ fn written(file: &File, changed: &[(u32, &[u8])], other: &File) -> Option<BTreeS
         .scan(0, |at, line| Some(std::mem::replace(at, *at + line.len())))
         .collect_vec();
     let mut holders: Vec<Vec<&Definition>> = vec![Vec::new(); lines.len() + 2];
-    for definition in file.symbols.definitions.iter().filter(|it| !it.is_local) {
+    let is_written = |it: &&Definition| !it.is_local && !it.range.is_empty();
+    for definition in file.symbols.definitions.iter().filter(is_written) {
         let lead = lines
             .iter()
             .take(*definition.lines.start() as usize - 1)
@@ -205,7 +207,9 @@ fn written(file: &File, changed: &[(u32, &[u8])], other: &File) -> Option<BTreeS
                 .filter(|it| !is_intact(it))
                 .map(|it| it.qualified_name()),
         );
-        if around.is_empty() && is_statement(text) {
+        if file.symbols.has_markup(start..end) {
+            names.insert(MARKUP.to_owned());
+        } else if around.is_empty() && is_statement(text) {
             names.insert(TOP_LEVEL.to_owned());
         }
     }

@@ -98,9 +98,11 @@ impl File {
     }
 
     fn new(path: &str, outline: Outline, limits: Limits) -> Option<File> {
+        let mut symbols = outline.symbols()?;
+        symbols.name_component(path, outline.text().len());
         Some(File {
             path: path.to_owned(),
-            symbols: outline.symbols()?,
+            symbols,
             outline,
             limits,
         })

@@ -10,9 +10,21 @@ use super::file::{Defined, Use};
 
 /// Why `used`, which suited `old`, does not suit `new`.
 pub fn misfit(used: Use<'_>, old: Defined<'_>, new: Defined<'_>) -> Option<String> {
+    fault(used, old, new, false)
+}
+
+/// As [`misfit`], for a use that was rewritten since. Only what it passes can still be judged.
+pub fn miscount(used: Use<'_>, old: Defined<'_>, new: Defined<'_>) -> Option<String> {
+    fault(used, old, new, true)
+}
+
+fn fault(used: Use<'_>, old: Defined<'_>, new: Defined<'_>, is_rewritten: bool) -> Option<String> {
     let arguments = used.reference.arguments.as_ref()?;
     if arguments.is_literal {
         return unset_field(arguments, old, new);
+    }
+    if let Some(reason) = unpassed_field(arguments, old, new) {
+        return Some(reason);
     }
     let language = old.file.language();
     let mut suited = callables(old).filter_map(|callable| {
@@ -27,6 +39,8 @@ pub fn misfit(used: Use<'_>, old: Defined<'_>, new: Defined<'_>) -> Option<Strin
             !language.has(Trait::LooseArity) || arguments.positional >= parameters.len();
         reason = Some(if !takes(now, arguments, language) && is_required {
             "it takes other arguments now"
+        } else if is_rewritten {
+            return None;
         } else if is_reordered(parameters, now, arguments) {
             "its parameters are in another order now"
         } else if is_retyped(parameters, now, arguments, language) {
@@ -129,6 +143,30 @@ fn unset_field(arguments: &Arguments, old: Defined<'_>, new: Defined<'_>) -> Opt
     Some(format!("it has a field `{field}` now"))
 }
 
+/// A field with no default, of a class whose constructor is made from its fields, that a call omits.
+fn unpassed_field(arguments: &Arguments, old: Defined<'_>, new: Defined<'_>) -> Option<String> {
+    let unpassed = |of: Defined<'_>| {
+        let class = of.definition;
+        let is_model = |it: &String| matches!(&it[..], "BaseModel" | "NamedTuple");
+        let is_made = class.guard.contains("dataclass") && class.supertypes.is_empty()
+            || class.supertypes.iter().any(is_model);
+        let fields = of.file.members(&class.name).filter(|it| {
+            is_made
+                && it.kind != Kind::Function
+                && it.signature.contains(':')
+                && !it.name.starts_with('_')
+                && !it.signature.contains("ClassVar")
+        });
+        let mut required = (fields.skip(arguments.positional))
+            .filter(|it| !of.file.text()[it.range.clone()].contains(&b'='));
+        let field = required.find(|it| !arguments.named.contains(&it.name));
+        field.map(|it| it.name.clone())
+    };
+    let is_judged = !arguments.is_open && callables(new).next().is_none();
+    let field = unpassed(new).filter(|_| is_judged && unpassed(old).is_none())?;
+    Some(format!("it has a field `{field}` now"))
+}
+
 /// What a call of the definition runs: itself, or a type's constructors.
 pub(crate) fn callables(of: Defined<'_>) -> impl Iterator<Item = &Definition> {
     let name = of.definition.name.as_str();
@@ -181,7 +219,12 @@ fn is_retyped(
     // With the name kept, a new type is as often a wider one, or the old one renamed.
     passed.any(|(before, after)| {
         let is_new = before.name != after.name || language.has(Trait::ExactTypes);
-        is_new && are_unrelated(&before.type_text, &after.type_text)
+        // What suited `impl Into<String>` need not suit a type that has nothing to do with strings.
+        is_new
+            && are_unrelated(
+                before.type_text.trim_start_matches("impl"),
+                &after.type_text,
+            )
     })
 }
 

@@ -36,6 +36,7 @@ impl<'a> Use<'a> {
             Owner::Nothing => self.bare(to),
             Owner::This => self.own_member(to),
             Owner::Path(path) => self.through(path, to),
+            Owner::Expression if needs_its_type(to.definition) => Link::None,
             Owner::Expression => self.unknown_member(to),
         }
     }
@@ -316,6 +317,15 @@ fn is_exported(defined: Defined<'_>) -> bool {
         }
         _ => true,
     }
+}
+
+/// No value has a static member. The type's name can be left out only before one that gives that
+/// type, as in Swift's `.shared`.
+fn needs_its_type(member: &Definition) -> bool {
+    let (before, after) = (member.signature.split_once(&member.name)).unwrap_or_default();
+    let is_static = before.split(' ').any(|word| word == "static");
+    let may_give = |owner| after.contains(owner) || member.type_name.as_deref() == Some(owner);
+    is_static && !after.contains("Self") && !member.owner().is_some_and(may_give)
 }
 
 /// What a C source file keeps to itself without saying `static`.

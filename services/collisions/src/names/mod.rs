@@ -9,6 +9,6 @@ mod modules;
 
 pub use file::{Defined, File, Use, family, is_comment};
 pub(crate) use fit::{accepted, are_unrelated, callables, must_implement};
-pub use fit::{misfit, unmet_member};
+pub use fit::{miscount, misfit, unmet_member};
 pub use link::Link;
 pub use modules::{folder, module_name};

@@ -1,6 +1,7 @@
 //! Keeping both sides of one hunk by its lines, or else by its words.
 
-use umpire_contracts::Sides;
+use bstr::ByteSlice;
+use umpire_contracts::{Side, Sides};
 use umpire_syntax::ParseError;
 use umpire_syntax::outline::Part;
 
@@ -25,10 +26,9 @@ pub(super) fn combine(
         .into_array()
         .iter()
         .all(|text| text.len() <= LARGEST);
-    for divide in [Part::of_lines, Part::of_words]
-        .into_iter()
-        .filter(|_| fits)
-    {
+    let divisions = [Part::of_lines, Part::of_words].into_iter();
+    let divisions = divisions.skip(usize::from(both_lengthen(sides)));
+    for divide in divisions.filter(|_| fits) {
         let roots = sides
             .each_ref()
             .map(|text| divide(text, settings.genre.is_prose()));
@@ -47,4 +47,17 @@ pub(super) fn combine(
         }
     }
     Ok(Vec::new())
+}
+
+/// Whether both sides carry an expression on to further lines, as with a chain of calls. Kept line
+/// by line, it would have its `;` or `,` twice.
+fn both_lengthen(sides: &Sides<Vec<u8>>) -> bool {
+    let last = sides.base.trim_ascii_end().lines().next_back();
+    let Some([open @ .., end @ (b';' | b',')]) = last else {
+        return false;
+    };
+    Side::BOTH.into_iter().all(|side| {
+        let text = sides[side].trim_ascii_end();
+        text.last() == Some(end) && text.lines().any(|line| line == open)
+    })
 }

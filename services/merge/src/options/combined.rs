@@ -1,5 +1,7 @@
 //! What applying both sides' changes gives for one hunk.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use bstr::ByteSlice;
@@ -10,6 +12,9 @@ use umpire_syntax::outline::words::{squeezed, terms};
 use crate::plan::{Fate, Order, Plan};
 use crate::render::Written;
 use crate::verdict::Making;
+
+/// Only so many of a hunk's old lines are looked for among a side's longer ones.
+const MOST_JOINED: usize = 500;
 
 pub(super) struct Combined {
     pub text: Vec<u8>,
@@ -80,17 +85,28 @@ pub(super) fn note(
 /// Whether every line that a side removed or changed is gone from `text`. A merge of parts misses
 /// one that the other side has wrapped in a new parent.
 fn keeps_deletions(sides: &Sides<Vec<u8>>, text: &[u8]) -> bool {
+    let bare = |line: &[u8]| squeezed(line.trim_end_with(|c| ", \t\\".contains(c)));
     let lines = |text: &[u8]| {
         let lines = text.lines().filter(|line| terms(line).next().is_some());
-        lines
-            .map(|line| squeezed(line.trim_end_with(|c| ", \t\\".contains(c))))
-            .counts()
+        lines.map(bare).counts()
     };
     let (counts, kept) = (sides.each_ref().map(|text| lines(text)), lines(text));
+    // The old lines that a side has only joined to a neighbour.
+    let joined = |side: Side| -> HashSet<Vec<u8>> {
+        let new = bstr::join("\n", sides[side].lines().map(squeezed));
+        let old = (sides.base.lines()).filter(|line| !line.trim_ascii().is_empty());
+        (old.tuple_windows().take(MOST_JOINED))
+            .filter(|(one, next)| new.contains_str([squeezed(one), bare(next)].concat()))
+            .flat_map(|(one, next)| [bare(one), bare(next)])
+            .collect()
+    };
+    let joined = LazyCell::new(|| Side::BOTH.map(joined));
     counts.base.iter().all(|(line, &before)| {
-        let [target, source] = Side::BOTH.map(|side| counts[side].get(line).copied().unwrap_or(0));
+        let count = |side: Side| counts[side].get(line).copied().unwrap_or(0);
+        let [target, source] = Side::BOTH.map(count);
         let (fewer, more) = (target.min(source), target.max(source));
         let most = fewer + more.saturating_sub(before);
-        fewer >= before || kept.get(line).is_none_or(|&kept| kept <= most)
+        let has_all = |side: Side| count(side) >= before || joined[side as usize].contains(line);
+        kept.get(line).is_none_or(|&kept| kept <= most) || Side::BOTH.into_iter().all(has_all)
     })
 }

@@ -138,6 +138,13 @@ pub(super) fn detach_headers(siblings: &mut Sides<Vec<Part<'_>>>) {
         };
         headers.extend(owned.base.keys().copied().filter(changed_hands));
     }
+    // Both sides write one comment, and only one of them leaves a blank line under it.
+    let is_loose_in_one = |comment: &&[u8]| {
+        let is_loose = Side::BOTH.map(|side| Some(owned[side].get(comment)?[..] == [*comment]));
+        !owned.base.contains_key(comment)
+            && matches!(is_loose, [Some(one), Some(other)] if one != other)
+    };
+    headers.extend(owned.target.keys().copied().filter(is_loose_in_one));
     if headers.is_empty() {
         return;
     }

@@ -44,8 +44,9 @@ impl<'a> Table<'_, 'a> {
         let absorbs = one_holds_all
             && (targets.len() == sources.len() || targets.iter().chain(&sources).all(is_whole));
         // Two insertions in one line that have a word in common would say it twice.
-        let shares_word = twins.iter().any(|&(t, _)| {
-            targets[t].part.is_word() && terms(targets[t].part.text()).next().is_some()
+        let shares_word = twins.iter().any(|&(t, s)| {
+            let (one, other) = (&targets[t].part, &sources[s].part);
+            one.is_word() && terms(one.text()).next().is_some() && compound(one) == compound(other)
         });
         let is_import = |placed: &Rc<Placed>| placed.part.role == Role::Import;
         let is_import_list = is_new_parent && targets.iter().any(is_import);
@@ -55,7 +56,8 @@ impl<'a> Table<'_, 'a> {
             twins.retain(|&(t, s)| {
                 let (one, other) = (&targets[t].part, &sources[s].part);
                 let overlaps = one.names.iter().any(|name| other.names.contains(name));
-                let is_item = one.key.is_some() && !matches!(one.role, Role::Local | Role::Import)
+                let is_item = one.key.is_some()
+                    && !matches!(one.role, Role::Local | Role::Import | Role::Element)
                     || one.role == Role::Import && (overlaps || one.names.is_empty());
                 // Both sides have put a list in brackets.
                 let is_last = (t + 1, s + 1) == (targets.len(), sources.len());
@@ -169,12 +171,21 @@ impl<'a> Table<'_, 'a> {
                     .and_then(|key| Version::find(key.as_bytes())),
             )
         };
+        let is_bullet =
+            |row: &Row| self.settings.genre.is_prose() && row.part().role == Role::Entry;
         match (release(target), release(source)) {
             // What is not a section would otherwise fall under the other side's new heading.
             (Some(_), None) => true,
 
             (Some(Some(target)), Some(source)) if self.settings.genre == Genre::Changelog => {
                 source.is_none_or(|source| source > target)
+            }
+            // A bullet stays with its list, which the other side's paragraph would end.
+            _ if source.iter().all(is_bullet)
+                && is_bullet(&target[0])
+                && !target.iter().all(is_bullet) =>
+            {
+                true
             }
             _ => target.last().is_some_and(|last| last.part().is_final),
         }
@@ -228,6 +239,14 @@ pub(super) fn keep_twins_once(mut rows: Vec<Row<'_>>) -> Vec<Row<'_>> {
         .filter(|(at, _)| !spare.contains(at))
         .map(|(_, row)| row)
         .collect()
+}
+
+/// A word with the rest of the path or hyphenated name that it is in.
+fn compound<'a>(word: &Part<'a>) -> &'a [u8] {
+    let joins = |byte: &&u8| byte.is_ascii_alphanumeric() || b"/-_".contains(byte);
+    let (file, range) = (word.file(), &word.range);
+    let before = file[..range.start].iter().rev().take_while(joins).count();
+    &file[range.start - before..range.end + file[range.end..].iter().take_while(joins).count()]
 }
 
 fn starts_group(part: &Part<'_>) -> bool {

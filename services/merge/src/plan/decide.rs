@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use umpire_contracts::{Side, Sides};
 use umpire_syntax::outline::Part;
 use umpire_syntax::outline::words::squeezed;
@@ -85,8 +86,16 @@ impl Planner {
                 reformats(source).then_some(Fate::Taken(Side::Target))
             }
         };
-        // Within one line, mixing two layouts gives a third that neither side would write.
-        let is_small = base.is_none_or(|base| !base.text().contains(&b'\n')) || !target.is_nested();
+        // Within one line, mixing two layouts gives a third that neither side would write. A
+        // list's brackets may have lines of their own.
+        let is_one_line = |part: &Part<'_>| {
+            let brackets = if part.takes_commas() { 2 } else { 0 };
+            part.text().lines().nth(1 + brackets).is_none()
+        };
+        let is_small = base.is_none_or(is_one_line)
+            || is_one_line(target)
+            || is_one_line(source)
+            || !target.is_nested();
         if let Some(fate) = (is_small && depth > 0).then(as_a_whole).flatten() {
             return Ok(fate);
         }

@@ -162,6 +162,17 @@ impl ResolvedText {
     }
 }
 
+impl Hazard {
+    /// What a review makes of it. Nothing if a person may well have meant it, so that it only warns.
+    pub fn finding(&self) -> Option<FindingKind> {
+        match self {
+            Hazard::InventedOrder(..) | Hazard::Unreached { .. } | Hazard::Released { .. } => None,
+            Hazard::ParsesWorse | Hazard::Unmatched(_) => Some(FindingKind::Syntax),
+            _ => Some(FindingKind::Duplicate),
+        }
+    }
+}
+
 /// What the vetoes find in a whole file.
 pub fn broken(
     path: &[u8],
@@ -174,15 +185,13 @@ pub fn broken(
         return Ok(review);
     }
     for fault in faults(path, sides, result, limits)? {
-        let kind = match fault.hazard {
-            Hazard::Unreadable(error) => return Err(error),
-            Hazard::InventedOrder(..) | Hazard::Unreached { .. } | Hazard::Released { .. } => {
-                let warning = format!("{}: {}", path.as_bstr(), fault.hazard);
-                review.warnings.push(warning);
-                continue;
-            }
-            Hazard::ParsesWorse | Hazard::Unmatched(_) => FindingKind::Syntax,
-            _ => FindingKind::Duplicate,
+        if let Hazard::Unreadable(error) = fault.hazard {
+            return Err(error);
+        }
+        let Some(kind) = fault.hazard.finding() else {
+            let warning = format!("{}: {}", path.as_bstr(), fault.hazard);
+            review.warnings.push(warning);
+            continue;
         };
         review.findings.push(Finding {
             line: fault.line,

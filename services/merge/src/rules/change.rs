@@ -2,13 +2,17 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use umpire_contracts::Side;
 use umpire_syntax::outline::words::{Class, terms, words};
-use umpire_syntax::outline::{Genre, Part, Role};
+use umpire_syntax::outline::{Bond, Genre, Part, Role, Sort};
 
-use super::signs::subject;
+use super::signs::only_asks;
 use crate::plan::{Fate, Plan};
 use crate::verdict::{Deed, Excerpt, Verb};
+
+/// An element with fewer words than this is one value.
+const ROW: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Change<'p, 'a> {
@@ -23,6 +27,10 @@ impl<'p, 'a> Change<'p, 'a> {
             plan,
             by: Side::BOTH.map(|side| plan.is_changed_by(side)),
         }
+    }
+
+    pub(super) fn role(&self) -> Role {
+        self.plan.part().role
     }
 
     pub(super) fn is_added(&self) -> bool {
@@ -63,7 +71,7 @@ impl<'p, 'a> Change<'p, 'a> {
         self.versions().all(|part| match part.role {
             Role::Import | Role::Declaration | Role::Key => true,
             _ if part.place.is_inert => self.is_added(),
-            Role::Entry => is_log || subject(part).is_some(),
+            Role::Entry => true,
             // A number in a heading makes it a step or a chapter, whose place matters.
             Role::Section => {
                 let is_numbered = |title: &String| title.contains(|c: char| c.is_ascii_digit());
@@ -85,8 +93,42 @@ impl<'p, 'a> Change<'p, 'a> {
             || role == Role::Key && (genre == Genre::Manifest || self.plan.part().is_pin)
     }
 
-    /// Whether it mentions a name that `other` defines, anew if it was there before.
-    pub(super) fn mentions(&self, other: &Change<'_, '_>) -> bool {
+    /// Whether the profile says that the two, as they were and as they are, may change places.
+    pub(super) fn commutes_with(&self, other: &Change<'_, '_>) -> bool {
+        let sorts = self.versions().chain(other.versions());
+        let sort = sorts.map(|part| part.place.commutes).all_equal_value();
+        match sort {
+            Ok(Some(Sort::Assertion)) => self.versions().chain(other.versions()).all(only_asks),
+            sort => matches!(sort, Ok(Some(_))),
+        }
+    }
+
+    /// Whether it is a record or a table's row.
+    pub(super) fn is_row(&self) -> bool {
+        self.versions().all(|part| {
+            matches!(part.role, Role::Element | Role::Entry)
+                && part.is_nested()
+                && terms(part.bare_text()).nth(ROW - 1).is_some()
+        })
+    }
+
+    /// Whether it is a row that is edited where it stands.
+    pub(super) fn edits_row(&self) -> bool {
+        !self.is_added() && !self.is_removed() && self.plan.moved_by.is_none() && self.is_row()
+    }
+
+    /// Whether the two give a value to one thing.
+    pub(super) fn sets_any_of(&self, other: &Change<'_, '_>) -> bool {
+        let [own, others] = [self, other].map(|change| {
+            let ties = change.versions().flat_map(|part| part.ties.clone());
+            ties.filter(|tie| tie.bond == Bond::Sets)
+                .collect::<HashSet<_>>()
+        });
+        !own.is_disjoint(&others)
+    }
+
+    /// Whether `side` has it mention a name that `other` defines, anew if it did before.
+    pub(super) fn mentions(&self, side: Side, other: &Change<'_, '_>) -> bool {
         let is_name =
             |part: &&Part| !matches!(part.role, Role::Entry | Role::Section | Role::Comment);
         let plain = |name: &'_ String| {
@@ -117,7 +159,16 @@ impl<'p, 'a> Change<'p, 'a> {
                 .count()
         };
         let before = self.plan.base().map_or(0, uses);
-        self.plan.part().role != Role::Import && self.versions().any(|part| uses(part) > before)
+        self.plan.part().role != Role::Import
+            && self.plan.of(side).is_some_and(|part| uses(part) > before)
+    }
+
+    /// Whether `side` takes a word out of it that `other` has.
+    pub(super) fn retires_a_word_of(&self, side: Side, other: &Part<'_>) -> bool {
+        let [old, new] = [self.plan.base(), self.plan.of(side)].map(|part| {
+            HashSet::<_>::from_iter(part.into_iter().flat_map(|it| terms(it.bare_text())))
+        });
+        terms(other.bare_text()).any(|term| old.contains(term) && !new.contains(term))
     }
 
     pub(super) fn deed(&self) -> Deed {

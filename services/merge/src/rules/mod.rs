@@ -4,6 +4,8 @@
 mod change;
 mod commute;
 mod findings;
+mod records;
+mod remarks;
 mod signs;
 
 use std::collections::BTreeMap;
@@ -14,6 +16,7 @@ use crate::drafts::Drafts;
 use crate::options::Offer;
 use crate::plan::{Fate, Plan};
 use change::Change;
+use commute::Siblings;
 use findings::Findings;
 
 /// Past this many pairs of changes in one hunk, no rule is tried.
@@ -52,6 +55,7 @@ fn examine(drafts: &Drafts, siblings: &[Plan<'_>], is_item: bool, findings: &mut
             examine(drafts, &within.plans, within.is_unwrapped, findings);
         }
     }
+    let neighbours = Siblings::new(drafts.format(), siblings, is_item);
     for (hunk, changes) in by_hunk {
         let found = &mut findings[hunk];
         changes
@@ -64,8 +68,7 @@ fn examine(drafts: &Drafts, siblings: &[Plan<'_>], is_item: bool, findings: &mut
                 .collect_vec()
         });
         let holds = |(target, source): (&&Change, &&Change)| {
-            std::ptr::eq(*target, *source)
-                || commute::holds(target, source, is_item, drafts.format())
+            std::ptr::eq(*target, *source) || neighbours.commute(**target, **source)
         };
         found.is_open = found.is_open
             || targets.len() * sources.len() > MOST_PAIRS

@@ -3,20 +3,27 @@
 use std::collections::HashSet;
 
 use bstr::ByteSlice;
+use globset::GlobBuilder;
 use itertools::Itertools;
 use umpire_contracts::{Side, Sides};
 
 use umpire_syntax::outline::words::{Class, terms, words};
-use umpire_syntax::outline::{Genre, Part, Role};
+use umpire_syntax::outline::{Genre, Part, Role, Sort};
 
+use super::records::share_a_new_value;
 use crate::diff::Terms;
 use crate::drafts::Drafts;
-use crate::plan::Plan;
+use crate::version::Version;
 
 /// An entry with this share of its words in another may be the same news told twice.
 const SAME_NEWS: f32 = 0.85;
+/// Two parts that share this much of their words are about one thing, or follow one pattern.
+const ALIKE: f32 = 0.6;
 /// A side that removes one line from this many places is retiring it.
 const SWEEP: usize = 3;
+
+/// The first words of the names of matchers, conversions and plain questions.
+const QUESTIONS: &str = "to as is isinstance has hasattr contains includes starts startswith ends endswith exists len size count str some ok err";
 
 /// Whether one side of a hunk adds a line that the other has been clearing out of the file.
 /// The new code then follows a pattern that is being retired, and syntax cannot tell if that matters.
@@ -91,15 +98,28 @@ pub(super) fn may_compete(target: &Part<'_>, source: &Part<'_>, genre: Genre) ->
             .all(|part| part.key.as_deref().is_some_and(holds))
     };
     match (target.role, source.role) {
-        (Role::Entry, Role::Entry) => {
-            same_news() || genre == Genre::Prose && subject(target) == subject(source)
+        _ if target.place.commutes == Some(Sort::Member) => same_number,
+        _ if target.place.commutes == Some(Sort::Pattern) => {
+            covers(target, source) || covers(source, target)
         }
-        // A document has one title, and a changelog one pending release.
+        _ if target.place.commutes == Some(Sort::Record) => {
+            target.key == source.key || share_a_new_value(target, source)
+        }
+        (Role::Entry, Role::Entry) => {
+            let same_subject = match subject(target).zip(subject(source)) {
+                Some((one, other)) => one == other,
+                None => is_modelled_on(target, source),
+            };
+            same_news() || genre == Genre::Prose && same_subject
+        }
+        // A document has one title, and a changelog one section for each release.
         (Role::Section, Role::Section) if genre == Genre::Prose => {
             same_news() || both_titles(|title| title.starts_with("# "))
         }
         (Role::Section, Role::Section) if genre == Genre::Changelog => {
+            let releases = [target, source].map(|it| Version::find(it.key.as_ref()?.as_bytes()));
             both_titles(|title| title.to_lowercase().contains("unreleased"))
+                || releases[0].is_some() && releases[0] == releases[1]
         }
         (Role::Section, _) | (_, Role::Section) => false,
         (Role::Declaration, Role::Declaration) if genre == Genre::Settings => false,
@@ -107,8 +127,39 @@ pub(super) fn may_compete(target: &Part<'_>, source: &Part<'_>, genre: Genre) ->
     }
 }
 
+/// Whether all that an assertion calls is, by its name, a question that changes nothing.
+pub(super) fn only_asks(assertion: &Part<'_>) -> bool {
+    let calls = words(assertion.bare_text()).tuple_windows();
+    let calls = calls.filter(|(name, next)| name.class == Class::Name && next.text == b"(");
+    // The assertion's own name has no space or bracket before it.
+    let head = assertion.bare_text().find_byteset(b" (").unwrap_or(0);
+    calls
+        .filter(|(name, _)| name.range.start > head)
+        .all(|(name, _)| {
+            let end = (1..name.text.len()).find(|&at| !name.text[at].is_ascii_lowercase());
+            let first = &name.text[..end.unwrap_or(name.text.len())];
+            (QUESTIONS.split(' ')).any(|word| first.eq_ignore_ascii_case(word.as_bytes()))
+        })
+}
+
+/// Whether a pattern of an ignore file fits all that another does.
+fn covers(wide: &Part<'_>, narrow: &Part<'_>) -> bool {
+    let [wide, narrow] = [wide, narrow].map(|part| part.bare_text().to_str_lossy());
+    let wide = match wide.trim_end_matches('/') {
+        anchored if anchored.contains('/') => anchored.trim_start_matches('/').to_owned(),
+        anywhere => format!("**/{anywhere}"),
+    };
+    let glob = GlobBuilder::new(&wide).literal_separator(true).build();
+    glob.is_ok_and(|glob| glob.compile_matcher().is_match(narrow.trim_matches('/')))
+}
+
+/// Whether two parts are mostly the same words.
+fn is_modelled_on(one: &Part<'_>, other: &Part<'_>) -> bool {
+    Terms::of(one.bare_text()).likeness(&Terms::of(other.bare_text())) >= ALIKE
+}
+
 /// What an entry in a directory or glossary is about: the link or the term that it starts with.
-pub(super) fn subject<'p>(entry: &'p Part<'_>) -> Option<&'p [u8]> {
+fn subject<'p>(entry: &'p Part<'_>) -> Option<&'p [u8]> {
     if entry.names.is_empty() {
         return entry.key.as_ref().map(String::as_bytes);
     }
@@ -124,33 +175,4 @@ pub(super) fn subject<'p>(entry: &'p Part<'_>) -> Option<&'p [u8]> {
         .iter()
         .any(|mark| rest.trim_ascii().starts_with_str(mark));
     is_defined.then_some(term)
-}
-
-/// Whether all that `side` does to a part is to reword the comments above it.
-pub(super) fn only_rewords(plan: &Plan<'_>, side: Side) -> bool {
-    let (Some(old), Some(new)) = (plan.base(), plan.of(side)) else {
-        return false;
-    };
-    let is_prose = |part: &Part| part.role == Role::Comment && !is_directive(part.text());
-    let is_reworded =
-        |part: &Part| is_prose(part) || part.has_lead() && part.lead().iter().all(is_prose);
-    plan.moved_by.is_none()
-        && is_reworded(old)
-        && is_reworded(new)
-        && old.tail_text() == new.tail_text()
-        && (old.role == Role::Comment && new.role == Role::Comment
-            || old.bare_text() == new.bare_text())
-}
-
-/// Whether a comment may be meant for a tool, as `@ts-ignore`, `nolint:errcheck` and `go:build` are.
-fn is_directive(comment: &[u8]) -> bool {
-    let text = comment.trim_start_with(|c| "/*#! \t".contains(c));
-    let first = text.fields().next().unwrap_or_default();
-    let is_plain_word = first
-        .trim_end_with(|c| ",.".contains(c))
-        .chars()
-        .all(char::is_alphanumeric);
-    !first.is_empty() && text.fields().nth(2).is_none()
-        || !is_plain_word && first[0].is_ascii_lowercase()
-        || first.starts_with(b"@")
 }

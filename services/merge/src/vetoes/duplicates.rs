@@ -33,6 +33,8 @@ pub(super) struct Repeat {
     scope: Vec<String>,
     name: Name,
     count: usize,
+    /// A word, in lower case, that any part with this name has.
+    clue: Vec<u8>,
 }
 
 pub(super) fn repeats(
@@ -48,27 +50,36 @@ pub(super) fn repeats(
         let defined = parts
             .iter()
             .filter(counts)
-            .flat_map(|part| defined(part).map(move |name| (name, draft.hunk_of(part))));
+            .flat_map(|part| defined(part).map(move |name| (name, draft.hunk_of(part), part)));
         // A claim may lie anywhere in its part.
         defined.chain(
             parts
                 .iter()
-                .flat_map(|part| claimed(part).map(move |name| (name, draft.hunk_in(part)))),
+                .flat_map(|part| claimed(part).map(move |name| (name, draft.hunk_in(part), part))),
         )
     };
-    let counts = counted().map(|(name, _)| name).counts();
-    let repeat = |(name, hunk): ((_, &String), Option<usize>)| {
+    let counts = counted().map(|(name, ..)| name).counts();
+    let repeat = |(name, hunk, part): ((_, &String), Option<usize>, &Part)| {
         Some(Repeat {
             hunk: hunk?,
+            clue: clue(name.1, part),
             scope: scope.to_vec(),
             count: counts[&name],
             name: (name.0, name.1.clone()),
         })
     };
     counted()
-        .filter(|(name, _)| counts[name] > 1)
+        .filter(|(name, ..)| counts[name] > 1)
         .filter_map(repeat)
         .collect()
+}
+
+/// A name may have words that its part does not, as `case` before a match arm's label.
+fn clue(name: &str, part: &Part<'_>) -> Vec<u8> {
+    let (name, text) = (name.to_ascii_lowercase(), part.text().to_ascii_lowercase());
+    let written = terms(name.as_bytes()).filter(|term| text.contains_str(term));
+    let longest = written.max_by_key(|term| term.len());
+    longest.unwrap_or_default().to_vec()
 }
 
 /// Vetoes the repeats that neither parent has, so that overloads and variants pass.
@@ -83,20 +94,9 @@ pub(super) fn new_repeats(
     }
     let mut inherited: HashMap<(Vec<String>, Name), usize> = HashMap::new();
     for parent in parents.outlines()? {
-        let clue = |repeat: &'_ Repeat| {
-            terms(repeat.name.1.as_bytes())
-                .max_by_key(|term| term.len())
-                .map(<[u8]>::to_vec)
-        };
-        let clues = repeats
-            .iter()
-            .map(|repeat| clue(repeat).unwrap_or_default())
-            .unique()
-            .collect_vec();
         let text = parent.text().to_ascii_lowercase();
-        let places = clues
-            .iter()
-            .flat_map(|clue| text.find_iter(&clue.to_ascii_lowercase()).collect_vec());
+        let clues = repeats.iter().map(|repeat| &repeat.clue).unique();
+        let places = clues.flat_map(|clue| text.find_iter(clue));
         parent.visit(
             &places.sorted().map(|at| at..at + 1).collect_vec(),
             |scope, parts| {
@@ -118,6 +118,7 @@ pub(super) fn new_repeats(
         scope,
         name,
         count,
+        ..
     } in repeats
     {
         let is_inherited = match strictness {

@@ -31,20 +31,16 @@ pub(super) fn misplaced(
             ))
         })
         .collect_vec();
-    for (at, (part, hunk, author)) in new
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| it.0.place.binds())
-        .take(MOST_PLACED)
-    {
-        let mut passed = new[..at]
-            .iter()
-            .filter(|(earlier, ..)| part.place.must_precede(earlier.place));
-        if let Some((earlier, ..)) =
-            passed.find(|(.., other)| author.zip(**other).is_some_and(|(own, other)| own != other))
-        {
-            let [part, after] = [part, earlier].map(|part| Excerpt::of(part.bare_text()));
-            veto(*hunk, Hazard::Misplaced { part, after });
+    let bound = new.iter().positions(|(part, ..)| part.place.binds());
+    for at in bound.take(MOST_PLACED) {
+        let pairs = (0..new.len()).map(|other| (&new[at.min(other)], &new[at.max(other)]));
+        let mut passed =
+            pairs.filter(|(earlier, later)| later.0.place.must_precede(earlier.0.place));
+        if let Some((earlier, later)) = passed.find(|(earlier, later)| {
+            (earlier.2.zip(*later.2)).is_some_and(|(one, other)| one != other)
+        }) {
+            let [part, after] = [later.0, earlier.0].map(|part| Excerpt::of(part.bare_text()));
+            veto(later.1, Hazard::Misplaced { part, after });
         }
     }
 }

@@ -49,6 +49,21 @@ fn parts_are_judged_by_what_they_mean() {
     run(include_str!("cases/meaning.txt"));
 }
 
+#[test]
+fn the_members_of_a_set_or_a_catalogue_have_no_order() {
+    run(include_str!("cases/collections.txt"));
+}
+
+#[test]
+fn a_statement_goes_by_rule_only_where_its_place_cannot_matter() {
+    run(include_str!("cases/statements.txt"));
+}
+
+#[test]
+fn comments_and_prose_merge_where_they_do_not_meet() {
+    run(include_str!("cases/remarks.txt"));
+}
+
 fn run(cases: &str) {
     let mut wrong = Vec::new();
     for case in cases.split("\n== ").skip(1) {

@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 use tree_sitter::Node;
 
+use super::common;
 use crate::profile::Effect::*;
 use crate::profile::Kind::*;
 use crate::profile::Relation::*;
@@ -64,6 +65,8 @@ const MEANINGS: &[Meaning] = &[
         .then(&[Ranks(-1), Prefers(-3)]),
     when("preproc_include").then(&[Ranks(0)]),
     when("expression_statement").matching(r"^(?:exit|abort)\(").then(&[Ends(true)]),
+    common::optional("optional_parameter_declaration"),
+    common::rest("variadic_parameter variadic_parameter_declaration"),
 ];
 
 #[rustfmt::skip]
@@ -192,5 +195,15 @@ fn in_text(text: &str, _: bool) -> Vec<String> {
 }
 
 fn resolve(lookup: Lookup<'_>) -> Reach {
-    modules::by_path(lookup, modules::steps)
+    // A file with the name of one of the system's headers only stands in where that is missing.
+    const SYSTEM: &str =
+        "assert.h complex.h ctype.h dirent.h dlfcn.h errno.h fcntl.h fenv.h float.h
+        getopt.h inttypes.h limits.h locale.h math.h poll.h pthread.h setjmp.h signal.h stdalign.h
+        stdarg.h stdatomic.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h strings.h sys/*
+        threads.h time.h unistd.h wchar.h wctype.h windows.h";
+    let is_beside = modules::folder(lookup.user) == modules::folder(lookup.home);
+    match modules::by_path(lookup, modules::steps) {
+        Reach::File if !is_beside && crate::wildcard::any(SYSTEM, lookup.module) => Reach::None,
+        reach => reach,
+    }
 }

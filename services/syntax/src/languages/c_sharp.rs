@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::common;
 use crate::profile::Bond::*;
 use crate::profile::Effect::*;
 use crate::profile::Kind::*;
@@ -38,6 +39,8 @@ pub(super) static C_SHARP: Profile = Profile {
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("using_directive").matching(r"using\s+(?:static\s+|\w+\s*=\s*)?([\w.]+)").then(&[Has(Needs, "NuGet package", AnyCase)]),
+    when("class_declaration").in_files("*migrations/*").matching(r"\bclass\s+(\w+)\s*:\s*Migration\b").then(&[Has(ClaimsInFolder, "migration name", Exact)]),
     when("using_directive").then(&[Leads(1)]),
     when("catch_clause").then(&[Ranks(0)]),
     when("catch_clause").matching(r"^catch\s*(?:\{|\(\s*Exception\b[^)]*\)\s*\{)").then(&[Ranks(1)]),
@@ -45,6 +48,10 @@ const MEANINGS: &[Meaning] = &[
     when("property_declaration field_declaration").matching(r#"[\[,]\s*(?:JsonProperty(?:Name)?|Column)\(\s*"([^"]+)"#)
         .then(&[Has(Claims, "serialised name", Exact)]),
     when("method_declaration").matching(r#"\[(Http(?:Get|Post|Put|Patch|Delete))\("([^"]+)"#).then(&[Has(Claims, "route", Route)]),
+    common::store("expression_statement"),
+    common::check("expression_statement", r"^Assert\.\w+\("),
+    common::equality("expression_statement", r"^Assert\.\w*Equal\([^,]*,\s*(.*)\)"),
+    common::optional("parameter").matching(r"^[^(]*="),
 ];
 
 #[rustfmt::skip]

@@ -1,5 +1,6 @@
 //! Dockerfiles.
 
+use super::ties::{RUNS_MAKE, RUNS_SCRIPT};
 use crate::profile::Bond::*;
 use crate::profile::Effect::*;
 use crate::profile::Spelling::*;
@@ -24,6 +25,8 @@ pub(super) static DOCKERFILE: Profile = Profile {
 /// Instructions run in order, apart from those that only describe the image.
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("run_instruction").matching(RUNS_MAKE).then(&[Has(Needs, "Make target", Exact)]),
+    when("run_instruction").matching(RUNS_SCRIPT).then(&[Has(Needs, "script", Exact)]),
     when("from_instruction").matching(r"(?i)\sas\s+(\S+)").then(&[Has(Claims, "stage", AnyCase)]),
     when("from_instruction").matching(r"(?i)\sas\s+(\S+)").then(&[Has(ProvidesHere, "stage", AnyCase)]),
     when("copy_instruction").matching(r"--from=(\S+)").then(&[Has(Needs, "stage", AnyCase)]),

@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 use tree_sitter::Node;
 
+use super::common;
 use crate::profile::Bond::*;
 use crate::profile::Effect::*;
 use crate::profile::Kind::*;
@@ -11,7 +12,7 @@ use crate::profile::Trait::*;
 use crate::profile::modules::{self, Lookup, Reach};
 use crate::profile::{
     Bodies, ImportNames, Imported, Imports, Is, Meaning, Names, Profile, Reader, Role, Sharing,
-    Words, when,
+    Sort, Words, when,
 };
 use crate::wildcard;
 
@@ -36,7 +37,7 @@ pub(super) static GO: Profile = Profile {
     import_names: ImportNames::Package,
     bodies: Bodies::Braces,
     names: Some(&NAMES),
-    meanings: &[MEANINGS],
+    meanings: &[&common::catalogue("literal_element"), MEANINGS],
     ..Profile::PLAIN
 };
 
@@ -48,18 +49,33 @@ const PLATFORMS: &str =
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("import_spec").matching(r#""([\w-]+\.[^"]+)"#).then(&[Has(Needs, "Go module", Exact)]),
     when("package_clause").then(&[Leads(2)]),
     when("import_declaration").then(&[Leads(1)]),
     when("field_declaration").matching(r#"[`\s](json|yaml|toml|xml|bson|db|form|mapstructure):"(\w[^",]*)[^`\n]*`$"#)
         .then(&[Has(Claims, "tag", Exact)]),
     when("expression_statement").matching(r#"^(\w+)\.(?:Persistent)?Flags\(\)\.\w+P\([^"]*"[^"]*",\s*"(\w)""#)
         .then(&[Has(Claims, "short flag", Exact)]),
-    when("expression_statement").matching(r#"^(\w+\.(?:Handle|HandleFunc|GET|POST|PUT|PATCH|DELETE))\("((?:[A-Z]+ )?/[^"]*)"[^\n]*[^"]\)$"#)
+    when("expression_statement").matching(r#"^(\w+\.(?:Handle|GET|POST|PUT|PATCH|DELETE))(?:Func)?\("((?:[A-Z]+ )?/[^"]*)"[^\n]*[^"]\)$"#)
         .then(&[Has(Claims, "route", Route)]),
     when("expression_statement").matching(r"^(?:panic|os\.Exit)\(").then(&[Ends(true)]),
     when("import_spec").matching(r#""([\w-]+\.[\w.-]+/[\w.-]+(?:/[\w.-]+)?)"#).then(&[Has(Needs, "Go module", Exact)]),
     when("expression_case").matching(r#"^case (?:"[^"]*"(?:,\s*)?)+:"#).then(&[Plays(Role::Key)]),
     when("expression_case").matching(r"\bfallthrough\b").then(&[Plays(Role::Case)]),
+    when("expression_list").after(r"\bcase\s+$").then(&[Gathers("*_literal identifier selector_expression")]),
+    when("var_declaration short_var_declaration").playing(Role::Local).matching(r#"^(?:var \w+ [\w.*\[\]]+|\w+ := (?:true|false|\d+|"[^"]*"))$"#).then(&[Inert]),
+    // Flags and commands are looked up by name, and listed in the order of their names.
+    when("expression_statement").matching(r#"^(\w+)\.(?:Persistent)?Flags\(\)\.(?:Bool|String|U?[iI]nt|Float|Duration|Count|Var)\w*\([^"]*"([^"]+)""#)
+        .then(&[Has(Claims, "flag", Exact), Commutes(Sort::Registration)]),
+    when("expression_statement").matching(r"^(\w+\.AddCommand\(\w+(?:\(\))?\))$").then(&[Named(Exact), Commutes(Sort::Registration)]),
+    when("expression_statement").matching(r#"^\w+\.(?:Handle|HandleFunc|GET|POST|PUT|PATCH|DELETE)\("(?:[A-Z]+ )?(?:/[\w.-]+)+",[^\n]*[^"]\)$"#).then(&[Commutes(Sort::Registration)]),
+    // Each row of a table of tests is run alone.
+    when("literal_element").in_files("*_test.go").playing(Role::Element).under("*tests | *cases | *Cases")
+        .matching(r#"^\{\s*(?:\w+:\s*)?"([^"]+)""#).then(&[Keyed(Exact), Commutes(Sort::Record)]),
+    common::store("assignment_statement"),
+    common::check("expression_statement", r"^(?:assert|require)\.\w+\(t,"),
+    common::equality("expression_statement", r"^(?:assert|require)\.Equal\w*\(t,.*,\s*([^\s,\x22]+)\)$"),
+    common::rest("variadic_parameter_declaration variadic_argument"),
 ];
 
 #[rustfmt::skip]

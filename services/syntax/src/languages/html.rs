@@ -2,6 +2,8 @@
 
 use bstr::ByteSlice;
 
+use super::ties::{READS_VARIABLE, SETS_VARIABLE};
+use super::{script, templates};
 use crate::profile::Bond::*;
 use crate::profile::Effect::*;
 use crate::profile::Spelling::*;
@@ -13,6 +15,7 @@ pub(super) static HTML: Profile = Profile {
     files: "*.html *.htm",
     reader: Reader::Grammar(|| tree_sitter_html::LANGUAGE.into()),
     meanings: &[MEANINGS],
+    names: Some(&script::hosted(&templates::PAGE)),
     ..MARKUP
 };
 
@@ -20,6 +23,7 @@ pub(super) static VUE: Profile = Profile {
     name: "Vue",
     files: "*.vue",
     reader: Reader::Grammar(|| tree_sitter_vue_next::LANGUAGE.into()),
+    names: Some(&script::hosted(&templates::VUE)),
     meanings: &[MEANINGS, COMPONENTS],
     ..MARKUP
 };
@@ -28,6 +32,7 @@ pub(super) static SVELTE: Profile = Profile {
     name: "Svelte",
     files: "*.svelte",
     reader: Reader::Grammar(|| tree_sitter_svelte_ng::LANGUAGE.into()),
+    names: Some(&script::hosted(&templates::SVELTE)),
     meanings: &[MEANINGS, COMPONENTS],
     ..MARKUP
 };
@@ -38,6 +43,7 @@ const MARKUP: Profile = Profile {
     kinds: &[&[
         (Is::String, "raw_text quoted_attribute_value"),
         (Is::Prose, "text"),
+        (Is::Flow, "element"),
     ]],
     words: Words {
         comments: "<!--",
@@ -68,6 +74,9 @@ fn block_after(tag: &[u8]) -> Option<&'static str> {
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("style_element").matching(SETS_VARIABLE).then(&[Has(ProvidesHere, "style variable", Exact)]),
+    when("style_element").matching(READS_VARIABLE).then(&[Has(Needs, "style variable", Exact)]),
+    when("start_tag self_closing_tag").matching(r"^<(\w+-[\w-]+)").then(&[Has(Needs, "element", Exact)]),
     when("doctype").then(&[Leads(1)]),
     when("element").then(&[Plays(Role::Element)]),
     when("element").matching(r#"<\w[^<>]*\sid=["']([^"'{]+)"#).then(&[Has(Claims, "id", Exact)]),

@@ -2,7 +2,7 @@
 
 use crate::profile::Effect::*;
 use crate::profile::Spelling::*;
-use crate::profile::{Blocks, Meaning, Profile, Reader, Role, Words, when};
+use crate::profile::{Blocks, Meaning, Profile, Reader, Role, Sort, Words, when};
 
 pub(super) static IGNORE: Profile = Profile {
     name: "ignore patterns",
@@ -19,6 +19,6 @@ pub(super) static IGNORE: Profile = Profile {
 /// The last pattern that fits a path decides, so only an exception has a place.
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
-    when("block section").matching(r"^([^#!].*)").then(&[Plays(Role::Key), Keyed(Exact), Ranks(0)]),
+    when("block section").matching(r"^([^#!].*)").then(&[Plays(Role::Key), Keyed(Exact), Ranks(0), Commutes(Sort::Pattern)]),
     when("block").matching(r"^(!.*)").then(&[Plays(Role::Member), Keyed(Exact), Ranks(1)]),
 ];

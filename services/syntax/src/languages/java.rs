@@ -3,6 +3,8 @@
 use itertools::Itertools;
 use tree_sitter::Node;
 
+use super::common;
+use super::ties::JVM_IMPORT;
 use crate::profile::Bond::*;
 use crate::profile::Effect::*;
 use crate::profile::Kind::*;
@@ -28,6 +30,7 @@ pub(super) static JAVA: Profile = Profile {
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("import_declaration").matching(JVM_IMPORT).then(&[Has(Needs, "artifact", AnyCase)]),
     when("package_declaration").then(&[Leads(2)]),
     when("import_declaration").then(&[Leads(1)]),
     when("catch_clause").then(&[Ranks(0)]),
@@ -36,6 +39,11 @@ const MEANINGS: &[Meaning] = &[
         .then(&[Has(Claims, "serialised name", Exact)]),
     when("method_declaration").matching(r#"@((?:Get|Post|Put|Patch|Delete)Mapping)\(\s*(?:\w+\s*=\s*)?"([^"]+)"\s*\)"#)
         .then(&[Has(Claims, "route", Route)]),
+    common::store("expression_statement"),
+    common::check("expression_statement", r"^assert[A-Z]\w*\("),
+    common::equality("expression_statement", r"^(?:assertEquals\([^,]*,\s*(.*)\)|assertThat\((.*?)\)\s*\.isEqualTo)"),
+    when("type_list").then(&[Gathers("*")]),
+    common::rest("spread_parameter"),
 ];
 
 #[rustfmt::skip]

@@ -1,5 +1,7 @@
 //! JSON.
 
+use super::common;
+use super::ties::RUNS_SCRIPT;
 use crate::profile::Bond::*;
 use crate::profile::Effect::*;
 use crate::profile::Spelling::*;
@@ -16,12 +18,15 @@ pub(super) static JSON: Profile = Profile {
     },
     bodies: Bodies::Braces,
     loads: Some(|text| serde_json::from_slice::<serde::de::IgnoredAny>(text).is_ok()),
-    meanings: &[MEANINGS],
+    meanings: &[MEANINGS, &common::catalogue("object")],
     ..Profile::PLAIN
 };
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("pair").in_files("*/composer.json").under("require*").matching(r#"^"([\w.-]+/[\w.-]+)"#).then(&[Has(Provides, "Composer package", AnyCase)]),
+    when("pair").in_files("*/package.json").under("scripts").matching(r#"^"([^"]+)"#).then(&[Has(Provides, "script", Exact)]),
+    when("pair").in_files("*/package.json").under("scripts").matching(RUNS_SCRIPT).then(&[Has(Needs, "script", Exact)]),
     when("object").in_files("*.ipynb").under("cells").matching(r#"(?m)^\s*"id":\s*"([^"]+)"#).then(&[Has(Claims, "cell id", Exact)]),
     // Of a package's conditions, the first that holds is taken.
     when("pair").in_files("*/package.json").under("exports* | imports > *").matching(r#"^"[a-z]"#)
@@ -31,6 +36,9 @@ const MEANINGS: &[Meaning] = &[
     when("pair").in_files("*/package.json */composer.json").under("*ependencies | *overrides | resolutions | require*").then(&[Pins]),
     when("pair").in_files("*/package.json").under("*ependencies").matching(r#"^"([^"]+)"#)
         .then(&[Has(Provides, "npm package", Exact)]),
+    // In these lists only an exception, which starts with `!`, has a place.
+    when("array").in_files("*/package.json */tsconfig*.json */jsconfig.json *schema.json")
+        .after(r#""(?:files|keywords|workspaces|include|exclude|types|lib|required|enum)"\s*:\s*$"#).unless(r#""!"#).then(&[Gathers("string")]),
 ];
 
 #[rustfmt::skip]

@@ -2,6 +2,8 @@
 
 use tree_sitter::Node;
 
+use super::common;
+use super::ties::{IN_CATALOGUE, IN_GRADLE, JVM_IMPORT};
 use crate::profile::Bond::*;
 use crate::profile::Effect::*;
 use crate::profile::Kind::*;
@@ -27,6 +29,9 @@ pub(super) static KOTLIN: Profile = Profile {
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("import").matching(JVM_IMPORT).then(&[Has(Needs, "artifact", AnyCase)]),
+    when("call_expression").in_files("*.gradle.kts").matching(IN_GRADLE).then(&[Has(Provides, "artifact", AnyCase)]),
+    when("call_expression").in_files("*.gradle.kts").matching(IN_CATALOGUE).then(&[Has(Needs, "catalogue entry", Package)]),
     when("file_annotation").then(&[Leads(3)]),
     when("package_header").then(&[Leads(2)]),
     when("import").then(&[Leads(1)]),
@@ -39,6 +44,12 @@ const MEANINGS: &[Meaning] = &[
         .then(&[Has(Claims, "serialised name", Exact)]),
     when("call_expression").in_files("*.gradle.kts").matching(r#"^(\w*(?:[iI]mplementation|[aA]pi|Only))\("([\w.-]+:[\w.-]+)"#)
         .then(&[Plays(Role::Key), Named(Exact), Pins]),
+    when("value_arguments").after(r"\b(?:s|mutableS|hashS)etOf$").then(&[Gathers("value_argument")]),
+    common::store("assignment"),
+    common::check("call_expression", r"^assert[A-Z]\w*\("),
+    common::equality("call_expression", r"^assertEquals\([^,]*,\s*(.*)\)"),
+    when("value_arguments").after(r"\b(?:map|mutableMap|hashMap)Of(?:<.*>)?$").then(&[Gathers("value_argument")]),
+    when("value_argument").matching(r#"^("[^"]*"|[\w.]+) to "#).then(&[Has(Claims, "key", Exact)]),
 ];
 
 #[rustfmt::skip]

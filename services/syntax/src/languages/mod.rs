@@ -2,6 +2,7 @@
 
 mod c;
 mod c_sharp;
+mod common;
 mod css;
 mod dockerfile;
 mod gherkin;
@@ -26,7 +27,10 @@ mod script;
 mod shell;
 mod sql;
 mod swift;
+mod templates;
+mod ties;
 mod toml;
+mod unparsed;
 mod xml;
 mod yaml;
 
@@ -89,6 +93,8 @@ pub(crate) static FORMATS: &[&Profile] = &[
     &records::STRINGS,
     &requirements::GO_MOD,
     &requirements::PIP,
+    &unparsed::DART,
+    &unparsed::GRADLE,
 ];
 
 #[cfg(test)]

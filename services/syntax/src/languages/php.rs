@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::common;
 use crate::profile::Bond::*;
 use crate::profile::Effect::*;
 use crate::profile::Kind::*;
@@ -31,6 +32,9 @@ pub(super) static PHP: Profile = Profile {
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("namespace_use_declaration qualified_name").matching(r"^(?:use\s+(?:function\s+|const\s+)?\\?|\\)(\w+\\[\w\\]*)")
+        .then(&[Has(Needs, "Composer package", AnyCase)]),
+    when("class_declaration").in_files("*migrations/*").matching(r"^(?:final\s+)?class\s+(\w+)").then(&[Has(ClaimsInFolder, "migration name", Exact)]),
     when("declare_statement").then(&[Leads(2)]),
     when("namespace_definition").matching(r";$").then(&[Leads(1)]),
     when("const_declaration").matching(r"(\w+)\s*=").then(&[Plays(Role::Key), Named(Exact)]),
@@ -40,6 +44,8 @@ const MEANINGS: &[Meaning] = &[
     when("expression_statement").matching(r#"^(Route::(?:get|post|put|patch|delete))\(\s*["']/?([^"']*)"#)
         .then(&[Has(Claims, "route", Route), Ranks(0)]),
     when("expression_statement").matching(r"^Route::fallback\(").then(&[Ranks(1)]),
+    common::optional("simple_parameter property_promotion_parameter").matching(r"\$\w+\s*="),
+    common::rest("variadic_parameter"),
 ];
 
 #[rustfmt::skip]

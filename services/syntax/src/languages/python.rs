@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::common;
 use crate::profile::Bond::*;
 use crate::profile::Effect::*;
 use crate::profile::Kind::*;
@@ -10,7 +11,7 @@ use crate::profile::Spelling::*;
 use crate::profile::Trait::*;
 use crate::profile::modules::{self, Lookup, Reach};
 use crate::profile::{
-    Bodies, ImportNames, Imported, Imports, Is, Meaning, Names, Profile, Reader, Role, Words,
+    Bodies, ImportNames, Imported, Imports, Is, Meaning, Names, Profile, Reader, Role, Sort, Words,
     nodes, when,
 };
 
@@ -37,7 +38,7 @@ pub(super) static PYTHON: Profile = Profile {
         ..Words::CODE
     },
     import_names: ImportNames::Paths,
-    meanings: &[MEANINGS],
+    meanings: &[MEANINGS, &common::catalogue("dictionary")],
     bodies: Bodies::Indented("def async class"),
     names: Some(&NAMES),
     ..Profile::PLAIN
@@ -45,6 +46,15 @@ pub(super) static PYTHON: Profile = Profile {
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("string").in_files("*/setup.py").under("*install_requires* | *extras_require*").matching(r#"^["']([\w.-]+)"#)
+        .then(&[Has(Provides, "Python package", Package)]),
+    when("tuple").in_files("*/migrations/*").under("* > dependencies").matching(r#"^\(\s*["'](\w+)["'],\s*["'](\w+)"#)
+        .then(&[Has(ClaimsInFolder, "parent migration", Exact), Has(Needs, "migration", Exact)]),
+    when("tuple").in_files("*/migrations/*").under("* > replaces").matching(r#"^\(\s*["'](\w+)["'],\s*["'](\w+)"#)
+        .then(&[Has(Provides, "migration", Exact)]),
+    when("expression_statement").in_files("*/versions/*").under("").matching(r#"^revision\b[^=]*=\s*["']([^"']+)"#)
+        .then(&[Has(ClaimsInFolder, "migration", Exact), Has(Provides, "migration", Exact)]),
+    when("string").in_files("*/versions/*").under("down_revision").matching(r#"^["']([^"']+)"#).then(&[Has(Needs, "migration", Exact)]),
     when("expression_statement").under("").matching(r#"^[ru]?("""|\x27{3})"#).then(&[Leads(2)]),
     when("future_import_statement").then(&[Leads(1)]),
     when("import_from_statement").then(&[Prefers(-1)]),
@@ -72,6 +82,20 @@ const MEANINGS: &[Meaning] = &[
     // A model's fields are set by name.
     when("expression_statement").matching(r"^\w+\s*:[^=\n]*=\s*(?:Field|mapped_column)\(|^\w+\s*=\s*(?:models\.\w+(?:Field|Key)|(?:\w+\.)?Column)\(").then(&[Plays(Role::Key)]),
     when("string").under("__all__").matching(r#"^["'](\w+)"#).then(&[Plays(Role::Import), Named(Exact)]),
+    when("function_definition").with_lead().matching(r"^(?:#.*\s+)*(?:async )?def ").then(&[Inert]),
+    when("expression_statement").playing(Role::Local).matching(r#"^\w+\s*(?::[^=]+)?=\s*(?:True|False|None|\d+|"[^"]*"|'[^']*')$"#).then(&[Inert]),
+    when("expression_statement").matching(r#"^(\w+)\.add_argument\(\s*(?:["']-\w["'],\s*)?["'](--[\w-]+)"#)
+        .then(&[Has(Claims, "flag", Exact), Commutes(Sort::Registration)]),
+    common::store("expression_statement"),
+    common::check("assert_statement expression_statement", r"^(?:assert\b|self\.assert\w+\(|[\w.]+\.assert_\w+\()"),
+    common::equality("assert_statement expression_statement", r"^(?:assert\s+(.*?)\s+(?:==|is)\s|self\.assertEqual\(\s*([^,]+))"),
+    common::signature("parameters type"),
+    when("set union_pattern").then(&[Gathers("*")]),
+    when("list tuple").after(r"\b(?:frozen)?set\($|^\s*(?:if|elif) [\w.]+ (?:not )?in $").then(&[Gathers("string integer identifier attribute")]),
+    common::optional("default_parameter typed_default_parameter keyword_argument"),
+    common::rest("list_splat_pattern typed_parameter").matching(r"^\*"),
+    when("dictionary_splat_pattern typed_parameter").matching(r"^\*\*").then(&[Trails(3)]),
+    when("expression_statement").matching(r#"^(\w+)\.add_argument\((?:\s*["'][\w-]+["'],)+\s*["'](--[\w-]+)"#).then(&[Has(Claims, "flag", Exact)]),
 ];
 
 #[rustfmt::skip]

@@ -38,6 +38,7 @@ const PACKAGES: &[Meaning] = &[
 
 #[rustfmt::skip]
 const MODULES: &[Meaning] = &[
+    when("block").matching(r"^(?:require )?(\S+) v\d").then(&[Has(Provides, "Go module", Exact)]),
     when("block").matching(r"^(?:require )?\S+ v\d").then(&[Pins]),
     when("block").matching(r"^(?:require )?([\w-]+\.[\w.-]+/[\w.-]+(?:/[\w.-]+)?)\S* v\d")
         .then(&[Has(Provides, "Go module", Exact)]),

@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::common;
 use crate::profile::Bond::*;
 use crate::profile::Effect::*;
 use crate::profile::Kind::*;
@@ -40,12 +41,20 @@ pub(super) static RUBY: Profile = Profile {
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("call").in_files("*/gemfile *.gemspec").matching(r#"^(?:gem|\w+\.add_\w*dependency)[\s(]+["']([\w.-]+)"#).then(&[Has(Provides, "gem", Exact)]),
+    when("call scope_resolution").matching(r#"^(?:require[\s(]+["']([\w./-]+)|(?:::)?([A-Z]\w+)(?:\.|::))"#).then(&[Has(Needs, "gem", Exact)]),
+    when("class").in_files("*/migrate/*").matching(r"^class\s+(\w+)\s*<\s*ActiveRecord::Migration").then(&[Has(ClaimsInFolder, "migration name", Exact)]),
     // These may or may not leave.
     when("if_modifier unless_modifier rescue_modifier").then(&[Ends(false)]),
     when("call").in_files("*/routes.rb").matching(r#"^(get|post|put|patch|delete|match)\s+["']([^"']+)"#)
         .then(&[Has(Claims, "route", Route), Ranks(0)]),
     when("call").in_files("*/routes.rb").matching(r#"^\w+\s+["']/?\*"#).then(&[Ranks(1)]),
     when("call").in_files("*/gemfile *.gemspec").matching(r"^(?:gem|\w+\.add_\w*dependency)\b").then(&[Pins]),
+    common::optional("optional_parameter"),
+    common::rest("splat_parameter"),
+    when("keyword_parameter").then(&[Trails(3)]),
+    when("hash_splat_parameter").then(&[Trails(4)]),
+    when("block_parameter block_argument").then(&[Trails(5)]),
 ];
 
 #[rustfmt::skip]

@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::common;
 use crate::profile::Bond::*;
 use crate::profile::Effect::*;
 use crate::profile::Kind::*;
@@ -43,6 +44,7 @@ pub(super) static RUST: Profile = Profile {
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("attribute_item inner_attribute_item macro_invocation").matching(r#"\bfeature\s*=\s*"([\w-]+)"#).then(&[Has(Needs, "feature", Exact)]),
     when("inner_attribute_item").then(&[Leads(1)]),
     when("field_declaration").with_lead().matching(r"#\[(?:arg|clap|structopt)\([^\]]*?\bshort\s*=\s*.(\w)")
         .then(&[Has(Claims, "short flag", Exact)]),
@@ -58,6 +60,12 @@ const MEANINGS: &[Meaning] = &[
     when("match_arm").matching(r#"^(?:"[^"]*"|[\w:]+::[A-Z]\w*(?:\([\w, ]*\)|\s*\{[\w,\s.]*\})?)\s*=>"#).then(&[Plays(Role::Key)]),
     when("field_pattern").matching(r"^(?:ref\s+)?(?:mut\s+)?(\w+)").then(&[Plays(Role::Key), Named(Exact)]),
     when("let_declaration").matching(r#"^let\s+(?:mut\s+)?\w+\s*(?::[^=]*)?=\s*(?:true|false|None|\d\w*|"[^"]*"|(?:Vec|String|\w+(?:Map|Set))::new\(\));$"#).then(&[Inert]),
+    when("or_pattern").then(&[Gathers("*_literal identifier scoped_identifier")]),
+    common::store("expression_statement"),
+    common::check("expression_statement", r"^assert\w*!"),
+    common::equality("expression_statement", r"^assert_eq!\(\s*([^,]+)"),
+    common::signature("visibility_modifier parameters"),
+    common::rest("base_field_initializer remaining_field_pattern"),
 ];
 
 #[rustfmt::skip]
@@ -74,6 +82,7 @@ const PARTS: &[(Is, &str)] = &[
     (Is::Attribute, "attribute_item inner_attribute_item"),
     (Is::Prefix, "attribute_item"),
     (Is::Array, "array_expression"),
+    (Is::Chain, "or_pattern"),
     (Is::List, "use_list arguments parameters array_expression field_declaration_list
         field_initializer_list enum_variant_list"),
     (Is::String, "string_literal raw_string_literal char_literal"),

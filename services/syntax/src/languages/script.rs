@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::common;
 use crate::profile::Bond::*;
 use crate::profile::Effect::*;
 use crate::profile::Kind::*;
@@ -10,7 +11,8 @@ use crate::profile::Spelling::*;
 use crate::profile::Trait::*;
 use crate::profile::modules::{self, Lookup, Reach};
 use crate::profile::{
-    Bodies, Imported, Imports, Is, Meaning, Names, Profile, Reader, Role, Words, nodes, when,
+    Bodies, Imported, Imports, Is, Markup, Meaning, Names, Profile, Reader, Role, Sort, Words,
+    nodes, when,
 };
 
 pub(super) static JAVASCRIPT: Profile = Profile {
@@ -64,7 +66,7 @@ const SCRIPT: Profile = Profile {
         separators: ", ;",
         ..Words::CODE
     },
-    meanings: &[MEANINGS],
+    meanings: &[MEANINGS, &common::catalogue("object")],
     bodies: Bodies::Braces,
     names: Some(&NAMES),
     ..Profile::PLAIN
@@ -72,6 +74,7 @@ const SCRIPT: Profile = Profile {
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("pair").in_files("*.component.ts").matching(r#"^selector:\s*["'](\w+-[\w-]+)["']"#).then(&[Has(Provides, "element", Exact)]),
     when("hash_bang_line").then(&[Leads(2)]),
     when("expression_statement").matching(r#"^["'](use [a-z ]+)["']"#).then(&[Plays(Role::Member), Named(Exact), Leads(1)]),
     when("comment").matching(r"@((?:jest|vitest)-environment|jsx|jsxImportSource|jsxRuntime)\s").then(&[Has(Claims, "pragma", Exact)]),
@@ -89,6 +92,28 @@ const MEANINGS: &[Meaning] = &[
         .then(&[Has(Needs, "npm package", Exact)]),
     when("lexical_declaration").matching(r#"^(?:const|let)\s+\w+\s*(?::[^=]*)?=\s*(?:true|false|null|\d+|\[\]|\{\}|"[^"]*"|'[^']*');?$"#).then(&[Inert]),
     when("object_assignment_pattern").matching(r#"^(\w+)\s*=\s*(?:true|false|null|\d+|\[\]|\{\}|"[^"]*"|'[^']*')$"#).then(&[Plays(Role::Key), Named(Exact)]),
+    when("lexical_declaration").playing(Role::Local).matching(r"^(?:let\s+\w+\s*(?::[^=]*)?$|const\s+\w+\s*=\s*(?:async\s*)?(?:function\b|\([^()]*\)\s*(?::[^=]*)?=>))").then(&[Inert]),
+    when("function_declaration interface_declaration type_alias_declaration").then(&[Inert]),
+    // React asks only that hooks keep their order between renders. Effects run in theirs.
+    when("lexical_declaration").playing(Role::Local).matching(r"^const\s[^=]+=\s*(?:React\.)?use[A-Z]\w*[<(]").then(&[Commutes(Sort::Hook)]),
+    when("expression_statement").matching(r"^use[A-Z]\w*[<(]").unless(r"^\w*Effect").then(&[Commutes(Sort::Hook)]),
+    when("expression_statement").matching(r#"^(?:\w*[aA]pp|\w*[rR]outer|server|fastify)\.(?:get|post|put|patch|delete)\(\s*["'](?:/[\w.-]+)+["']"#).then(&[Commutes(Sort::Registration)]),
+    common::store("expression_statement"),
+    common::check("expression_statement", r"^(?:expect\(|assert[.(])"),
+    common::equality("expression_statement", r"^(?:expect\((.*?)\)\s*\.to(?:Be|\w*Equal|HaveLength|HaveBeenCalledTimes)|assert\.\w*[eE]qual\(\s*([^,]+))"),
+    common::signature("formal_parameters type_annotation"),
+    when("union_type extends_type_clause implements_clause").then(&[Gathers("*")]),
+    when("array").after(r"\bnew Set(?:<.*>)?\($|\bz\.enum\($").then(&[Gathers("string number identifier member_expression")]),
+    common::optional("optional_parameter required_parameter").matching(r"^\w+\s*(?:\?|(?::[^=(]+)?=[^>])"),
+    common::rest("rest_pattern rest_type required_parameter").matching(r"^\.{3}"),
+    when("export_statement").matching(r"^export\s+(?:(default)\b|(?:(?:declare|abstract|async|const)\s+)*(?:function\W+|(?:class|interface|type|enum|namespace|const|let|var)\s+)([\w$]+))")
+        .then(&[Has(Exports, "export", Exact)]),
+    when("export_specifier namespace_export").matching(r"([\w$]+)$").then(&[Has(Exports, "export", Exact)]),
+    when("object").after(r"^module\.exports\s*=\s*$").matching(r"(?m)(?:^|[{,])\s*(?:async\s+)?([\w$]+)").then(&[Has(Exports, "export", Exact)]),
+    when("expression_statement").matching(r"^(?:module\.)?exports\.([\w$]+)\s*=").then(&[Has(Exports, "export", Exact)]),
+    when("export_statement expression_statement").matching(r"^(export\s+(?:type\s+)?\*\s+from.*|export\s+(?:=|const\s+[{\[]).*|module\.exports\s*=\s*[^{\s].*|(?s:module\.exports\s*=.*?\.{3}\w+))")
+        .then(&[Has(Exports, "any export", Exact)]),
+    when("import_statement").matching(r#"^import\s+[\w$]+\s*(?:,[^"']*|\s)from\s*["']([^"']+)"#).then(&[Has(Needs, "default export", Exact)]),
 ];
 
 #[rustfmt::skip]
@@ -109,11 +134,13 @@ const PARTS: &[(Is, &str)] = &[
     (Is::Prefix, "decorator"),
     (Is::Wrapper, "export_statement expression_statement ambient_declaration"),
     (Is::Array, "array"),
+    (Is::Chain, "union_type"),
     (Is::List, "named_imports export_clause arguments formal_parameters array object
         object_pattern enum_body"),
     (Is::String, "string template_string regex"),
     (Is::Export, "export_statement"),
     (Is::Call, "call_expression"),
+    (Is::Flow, "jsx_element"),
     (Is::Top, "program"),
     (Is::Enum, "enum_body"),
     (Is::Bare, "export_clause namespace_export"),
@@ -140,7 +167,7 @@ const SYMBOLS: &[(Is, &str)] = &[
     (Is::Generic, "generic_type"),
     (Is::Opaque, "member_expression subscript_expression computed_property_name
         required_parameter optional_parameter"),
-    (Is::Importer, "import_statement export_statement variable_declarator"),
+    (Is::Importer, "import_statement export_statement variable_declarator call_expression"),
     (Is::FunctionValue, "arrow_function function_expression"),
     (Is::Hoisted, "variable_declaration"),
     (Is::Conventional, "assignment_expression required_parameter optional_parameter"),
@@ -206,20 +233,41 @@ static NAMES: Names = Names {
     ..Names::NONE
 };
 
+/// The names of a file whose scripts are in one of these languages.
+pub(super) const fn hosted(markup: &'static Markup) -> Names {
+    Names {
+        family: "JavaScript",
+        module,
+        resolve,
+        markup: Some(markup),
+        ..Names::NONE
+    }
+}
+
 fn imports<'a>(node: Node<'a>, found: &mut Imports<'a>) -> Option<()> {
     let (module, mut pending) = match node.kind() {
-        "variable_declarator" => (required(node, found)?, nodes::children_at(node, "name")),
+        "variable_declarator" => (
+            loaded(node.child_by_field_name("value")?, "require", found)?,
+            nodes::children_at(node, "name"),
+        ),
+        "call_expression" => {
+            let module = loaded(node, "import", found).or_else(|| loaded(node, "require", found));
+            (module?, Vec::new())
+        }
         _ => (found.field(node, "source")?, nodes::children_at(node, "")),
     };
-    if node.kind() == "export_statement" && pending.len() == 1 {
+    if node.kind() == "export_statement" && pending.len() == 1 || is_passed_on(node, found) {
         found.add(node, &module, Imported::All, None);
+    } else if pending.len() < 2 && node.kind() != "variable_declarator" {
+        found.add(node, &module, Imported::Module, None);
     }
     pending.reverse();
     while let Some(part) = pending.pop() {
         let written = found.text(part);
         let (name, alias) = match part.kind() {
             "identifier" => {
-                found.add(part, &module, Imported::Module, Some(&written));
+                let what = component(&module).map_or(Imported::Module, Imported::Name);
+                found.add(part, &module, what, Some(&written));
                 continue;
             }
             "import_specifier" | "export_specifier" => {
@@ -238,13 +286,29 @@ fn imports<'a>(node: Node<'a>, found: &mut Imports<'a>) -> Option<()> {
     Some(())
 }
 
-/// The module of `… = require("module")`.
-fn required(declarator: Node<'_>, found: &Imports<'_>) -> Option<String> {
-    let call = declarator.child_by_field_name("value")?;
-    let function = call.child_by_field_name("function")?;
+/// The module of `loader("module")`.
+fn loaded(call: Node<'_>, loader: &str, found: &Imports<'_>) -> Option<String> {
+    let function = call.child_by_field_name("function");
+    function.filter(|it| &found.file[it.byte_range()] == loader.as_bytes())?;
     let argument = call.child_by_field_name("arguments")?.named_child(0)?;
-    (&found.file[function.byte_range()] == b"require" && argument.kind() == "string")
-        .then(|| found.bare(argument))
+    (argument.kind() == "string").then(|| found.bare(argument))
+}
+
+/// Whether a call's result is what the file exports, or is spread among that.
+fn is_passed_on(call: Node<'_>, found: &Imports<'_>) -> bool {
+    let mut around = std::iter::successors(Some(call), Node::parent)
+        .take(4)
+        .skip(1);
+    call.kind() == "call_expression"
+        && (around.find(|it| !matches!(it.kind(), "spread_element" | "object")))
+            .and_then(|holder| found.field(holder, "left"))
+            .is_some_and(|left| left == "module.exports")
+}
+
+/// A component has the name of its file.
+fn component(module: &str) -> Option<String> {
+    let (name, ending) = module.rsplit('/').next()?.rsplit_once('.')?;
+    matches!(ending, "vue" | "svelte").then(|| name.to_owned())
 }
 
 /// A constructor's parameter with a word such as `private` before it is a member too.
@@ -264,7 +328,13 @@ fn module(path: &str) -> Vec<&str> {
 }
 
 fn resolve(lookup: Lookup<'_>) -> Reach {
-    let (home, named) = (module(lookup.home), module(lookup.module));
+    // A bundler may find a component without its ending.
+    let home = match lookup.module.ends_with(".vue") {
+        true => module(lookup.home),
+        false => module(lookup.home.trim_end_matches(".vue")),
+    };
+    // SvelteKit's `$lib` is the folder `lib`.
+    let named = module(lookup.module.trim_start_matches('$'));
     if lookup.module.starts_with('.') {
         return Reach::within(&modules::relative(lookup.user, named), &home);
     }
@@ -272,7 +342,7 @@ fn resolve(lookup: Lookup<'_>) -> Reach {
     let is_alias = lookup.module.starts_with(['@', '~', '#']);
     match &named[usize::from(is_alias).min(named.len())..] {
         [] => Reach::None,
-        rest if home.ends_with(rest) && named.len() > 1 => Reach::File,
+        rest if home.ends_with(rest) && (named.len() > 1 || lookup.module == "$lib") => Reach::File,
         [package, ..] => Reach::package_if(modules::folder(lookup.home).contains(package)),
     }
 }

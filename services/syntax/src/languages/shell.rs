@@ -1,5 +1,7 @@
 //! Shell scripts.
 
+use super::ties::{RUNS_MAKE, RUNS_SCRIPT};
+use crate::profile::Bond::*;
 use crate::profile::Effect::*;
 use crate::profile::Kind::*;
 use crate::profile::Spelling::*;
@@ -25,6 +27,8 @@ pub(super) static SHELL: Profile = Profile {
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("command").matching(RUNS_MAKE).then(&[Has(Needs, "Make target", Exact)]),
+    when("command").matching(RUNS_SCRIPT).then(&[Has(Needs, "script", Exact)]),
     when("command").matching(r"^(?:(?:exit|return|break|continue)\b|exec\s+[^\d<>\s-])").then(&[Ends(true)]),
     when("variable_assignment declaration_command").under("").matching(r"^(?:(?:export|readonly)\s+)?([A-Z][A-Z\d_]*)=[^$`]*$")
         .then(&[Plays(Role::Key), Keyed(Exact)]),

@@ -1,5 +1,6 @@
 //! Swift.
 
+use super::common;
 use crate::profile::Bond::*;
 use crate::profile::Effect::*;
 use crate::profile::Kind::*;
@@ -36,6 +37,9 @@ pub(super) static SWIFT: Profile = Profile {
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("import_declaration").matching(r"\bimport\s+(\w+)").then(&[Has(Needs, "Swift package", AnyCase)]),
+    when("property_declaration").in_files("*/package.swift").matching(r#"\.package\([^)]*?/([\w-]+)(?:\.git)?"|\.(?:product|target)\(\s*name:\s*"(\w+)"#)
+        .then(&[Has(Provides, "Swift package", AnyCase)]),
     // Overloads may differ in labels, types or result.
     when("function_declaration protocol_function_declaration").matching(r"\bfunc\s+([^{]+)")
         .then(&[Plays(Role::Declaration), Named(Exact)]),
@@ -57,6 +61,16 @@ const MEANINGS: &[Meaning] = &[
     when("call_expression").matching(r"^(?:fatalError|exit)\(").then(&[Ends(true)]),
     when("switch_entry").matching(r#"^case (?:(?:\.\w+|"[^"]*")(?:,\s*)?)+:"#).then(&[Plays(Role::Key)]),
     when("switch_entry").matching(r"\bfallthrough\b").then(&[Plays(Role::Case)]),
+    when("switch_entry").then(&[Gathers("switch_pattern")]),
+    // A case's position counts only where the enum has numbers for raw values, or is `Comparable`.
+    when("enum_class_body")
+        .after(r"\benum \w+(?:[:,] (?:String|CodingKey|\w*Error|Sendable|Equatable|Hashable|Identifiable|CaseIterable|Codable|Decodable|Encodable))* $")
+        .then(&[Gathers("enum_entry")]),
+    when("array_literal").after(r": Set<\w+> = $|\bSet\($").then(&[Gathers("*")]),
+    when("property_declaration").playing(Role::Local).matching(r#"^(?:let|var) \w+(?::[^=]+)? = (?:true|false|nil|\d+|\[\]|"[^"\\]*")$"#).then(&[Inert]),
+    common::store("assignment"),
+    common::check("macro_invocation call_expression", r"^(?:#expect|XCTAssert\w*)\("),
+    common::equality("macro_invocation call_expression", r"^(?:#expect\((.*?) == |XCTAssertEqual\(\s*([^,]+))"),
 ];
 
 #[rustfmt::skip]
@@ -71,7 +85,8 @@ const PARTS: &[(Is, &str)] = &[
     (Is::Top, "source_file"),
     (Is::Class, "class_body enum_class_body"),
     (Is::Array, "array_literal"),
-    (Is::List, "array_literal value_arguments"),
+    (Is::List, "array_literal dictionary_literal value_arguments"),
+    (Is::Pairs, "dictionary_literal"),
     (Is::String, "line_string_literal multi_line_string_literal raw_string_literal"),
 ];
 

@@ -72,7 +72,14 @@ fn every_pattern_compiles_and_every_meaning_has_a_bit() {
         let meanings = profile.meanings.concat();
         assert!(meanings.len() < 64, "{}", profile.name);
         for meaning in meanings {
-            assert_eq!(compile(meaning.pattern).as_str(), meaning.pattern);
+            for pattern in [
+                meaning.pattern,
+                meaning.unless,
+                meaning.after,
+                meaning.not_under,
+            ] {
+                assert_eq!(compile(pattern).as_str(), pattern);
+            }
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::profile::{Is, Meaning, Profile, Reader, Role, Words, when};
 
 pub(super) static TOML: Profile = Profile {
     name: "TOML",
-    files: "*.toml",
+    files: "*.toml */pipfile",
     reader: Reader::Grammar(|| tree_sitter_toml_ng::LANGUAGE.into()),
     kinds: &[PARTS],
     loads: Some(|text| toml::from_slice::<toml::Table>(text).is_ok()),
@@ -24,6 +24,10 @@ const REQUIREMENTS: &str = "project > dependencies | project.optional-dependenci
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("pair").in_files("*/pyproject.toml */pipfile").under("tool.poetry*dependencies | packages | dev-packages").matching(r#"^"?([\w.-]+)"#)
+        .then(&[Has(Provides, "Python package", Package)]),
+    when("pair").in_files("*/cargo.toml").under("features").matching(r"^([\w-]+)").then(&[Has(Provides, "feature", Exact)]),
+    when("pair").in_files("*/libs.versions.toml").under("libraries").matching(r"^([\w-]+)").then(&[Has(Provides, "catalogue entry", Package)]),
     when("pair").in_files("*/cargo.toml */pyproject.toml */pipfile").under("*dependencies | *packages").then(&[Pins]),
     when("pair").in_files("*/cargo.toml").under("*dependencies.*").matching(r"^version\b").then(&[Pins]),
     when("pair").in_files("*.versions.toml").under("versions | libraries | plugins").then(&[Pins]),

@@ -2,11 +2,12 @@
 
 use bstr::ByteSlice;
 
+use super::ties::{RUNS_MAKE, RUNS_SCRIPT};
 use crate::limits::ParseError;
 use crate::profile::Bond::*;
 use crate::profile::Effect::*;
 use crate::profile::Spelling::*;
-use crate::profile::{Is, Meaning, Profile, Reader, Role, Trait, Words, when};
+use crate::profile::{Is, Meaning, Profile, Reader, Role, Sort, Trait, Words, when};
 
 pub(super) static YAML: Profile = Profile {
     name: "YAML",
@@ -28,6 +29,23 @@ const WORKFLOWS: &str = "*/workflows/*";
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    when("block_mapping_pair").in_files("*/pubspec.yaml").under("*dependencies").matching(r"^(\w+)").then(&[Has(Provides, "Dart package", Exact)]),
+    when("block_mapping_pair").in_files("*gitlab-ci* */.gitlab/*").under("").matching(r"^([\w.:-]+):").then(&[Has(Provides, "job", Exact)]),
+    when("flow_node").matching(r"^!reference\s*\[\s*([\w.:-]+)").then(&[Has(Needs, "job", Exact)]),
+    when("plain_scalar *_quote_scalar").in_files("*gitlab-ci*").under("stages").matching(r"(\w[\w .-]*)").then(&[Has(Provides, "CI stage", Exact)]),
+    when("block_mapping_pair").in_files("*gitlab*").matching(r#"^stage:\s*["']?(\w[\w .-]*)"#).then(&[Has(Needs, "CI stage", Exact)]),
+    when("*_scalar").in_files(WORKFLOWS).matching(r"\bneeds\.([\w-]+)\.").then(&[Has(Needs, "job", Exact)]),
+    when("block_mapping_pair").in_files("*/.circleci/*").under("jobs").matching(r"^([\w-]+)").then(&[Has(ProvidesHere, "job", Exact)]),
+    when("block_sequence_item").in_files("*/.circleci/*").under("workflows > * > jobs").matching(r"^-\s+([\w-]+)").then(&[Has(Needs, "job", Exact)]),
+    when("block_mapping_pair").in_files("*pipeline*").under("*jobs | stages").matching(r"^(?:job|deployment|stage):\s*(\w+)")
+        .then(&[Has(ProvidesHere, "job", Exact)]),
+    when("plain_scalar *_quote_scalar").under("* > requires | * > dependsOn").matching(r"([\w-]+)").then(&[Has(Needs, "job", Exact)]),
+    when("block_mapping_pair").in_files("*compose*").under("volumes").matching(r"^([\w.-]+)").then(&[Has(ProvidesHere, "volume", Exact)]),
+    when("plain_scalar *_quote_scalar").under("services > * > volumes").matching(r#"^["']?(\w[\w.-]*):"#).then(&[Has(Needs, "volume", Exact)]),
+    when("block_mapping_pair").in_files("*compose*").under("networks").matching(r"^([\w.-]+)").then(&[Has(ProvidesHere, "network", Exact)]),
+    when("plain_scalar *_quote_scalar").under("services > * > networks*").matching(r"([\w.-]+)").then(&[Has(Needs, "network", Exact)]),
+    when("*_scalar").under("*run | *script | *command").matching(RUNS_MAKE).then(&[Has(Needs, "Make target", Exact)]),
+    when("*_scalar").under("*run | *script | *command").matching(RUNS_SCRIPT).then(&[Has(Needs, "script", Exact)]),
     when("block_mapping_pair").in_files("*compose*").under("services")
         .matching(r#"(?m)^\s*-\s*["']?(?:0\.0\.0\.0:|127\.0\.0\.1:)?(\d+):\d+(?:/tcp|(/udp))?["']?\s*(?:#.*)?$"#)
         .then(&[Has(Claims, "host port", Exact)]),
@@ -46,6 +64,10 @@ const MEANINGS: &[Meaning] = &[
     when("flow_node").in_files(WORKFLOWS).under("jobs > * > needs").matching(r"^([\w-]+)$").then(&[Plays(Role::Key), Named(Exact)]),
     when("block_sequence_item").in_files("*/workflows/* *compose*").under("jobs > * > needs | services > * > depends_on")
         .matching(r"^-\s+([\w-]+)$").then(&[Plays(Role::Key), Named(Exact)]),
+    // The items of these lists are looked up by name, unless one expands another.
+    when("block_sequence_item").under("* > env | * > volumes | * > volumeMounts | * > ports | * > parameters | builds | tags")
+        .matching(r"^-\s+(?:name|id):\s*(\S+)").unless(r"\$\(").then(&[Keyed(Exact), Commutes(Sort::Record)]),
+    when("block_sequence flow_sequence").in_files(WORKFLOWS).under("on > * > branches* | on > * > paths* | on > * > types | on > * > tags*").unless("!").then(&[Gathers("*")]),
 ];
 
 #[rustfmt::skip]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::embedded::Embedded;
 use super::part::{Cut, Inner, Part, Scope};
-use super::{lines, nodes, text};
+use super::{lines, meanings, nodes, text};
 use crate::format::Format;
 use crate::profile::Role;
 
@@ -40,6 +40,9 @@ impl<'a> Part<'a> {
         for part in &mut parts {
             part.is_pin |= self.is_pin;
             part.embedded = self.embedded;
+            if !self.gathers.is_empty() {
+                meanings::in_set(part, self.gathers);
+            }
         }
         if let Inner::Root(_, host) | Inner::Node(_, host) = self.inner
             && host.table.profile.embeds.is_some()

@@ -8,15 +8,15 @@ use crate::{Document, Format, ParseError};
 const MOST: usize = 8;
 
 #[derive(Clone)]
-pub(super) struct Embedded {
-    pub(super) range: Range<usize>,
-    pub(super) format: Format,
+pub(crate) struct Embedded {
+    pub(crate) range: Range<usize>,
+    pub(crate) format: Format,
     /// Of the whole file, with all but the block left unread.
-    pub(super) document: Document,
+    pub(crate) document: Document,
 }
 
-pub(super) fn find(host: &Document, format: &Format) -> Result<Vec<Embedded>, ParseError> {
-    let Some((kind, named)) = format.table.profile.embeds else {
+pub(crate) fn find(host: &Document) -> Result<Vec<Embedded>, ParseError> {
+    let Some((kind, named)) = host.language().profile().embeds else {
         return Ok(Vec::new());
     };
     let (text, mut found, mut pending) = (host.text(), Vec::new(), vec![host.root()]);

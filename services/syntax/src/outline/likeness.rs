@@ -42,6 +42,13 @@ impl<'a> Part<'a> {
             if ones.len() != others.len() || !ones.iter().zip(&others).all(trims) {
                 return false;
             }
+            if one.flows()
+                && spaces(&ones)
+                    .zip(spaces(&others))
+                    .any(|pair| matches!(pair, (Some(one), Some(other)) if one != other))
+            {
+                return false;
+            }
             pending.extend(ones.into_iter().zip(others));
         }
         true
@@ -56,6 +63,10 @@ impl<'a> Part<'a> {
             && self.file[..self.range.start]
                 .trim_ascii_end()
                 .ends_with(b"["))
+    }
+
+    fn flows(&self) -> bool {
+        matches!(self.inner, Inner::Node(node, format) if format.table.is(node, Is::Flow))
     }
 
     fn significant_parts(&self) -> Vec<Part<'a>> {
@@ -82,6 +93,15 @@ impl<'a> Part<'a> {
             _ => self.text().lines().eq(other.text().lines()),
         }
     }
+}
+
+/// For each two neighbours on one line, whether there is a space between them. Formatters break
+/// lines, but do not put a space into running text or take one out.
+fn spaces(parts: &[Part<'_>]) -> impl Iterator<Item = Option<bool>> {
+    parts.windows(2).map(|pair| {
+        let space = &pair[0].file[pair[0].end()..pair[1].range.start];
+        (!space.contains(&b'\n')).then_some(!space.is_empty())
+    })
 }
 
 fn same_words(one: &[u8], other: &[u8]) -> bool {

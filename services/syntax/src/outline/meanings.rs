@@ -7,8 +7,11 @@ use regex::bytes::Captures;
 use super::part::{Part, Tie};
 use super::words::reading;
 use crate::format::Format;
-use crate::profile::{Effect, Role, Spelling};
+use crate::profile::{Effect, Meaning, Patterns, Role, Sort, Spelling};
 use crate::wildcard;
+
+/// In bytes. A longer line is not searched further back for what introduces a part.
+const LONGEST_OPENING: usize = 200;
 
 /// Applies those that read the part alone. `by_kind` has a bit for each that selects its kind.
 pub(super) fn of_bare(part: &mut Part<'_>, format: &Format, by_kind: u64) {
@@ -26,23 +29,49 @@ pub(super) fn with_lead<'a>(
     apply(part, format, by_kind & format.meanings & format.with_lead);
 }
 
+/// Makes `part` a member of its parent's set, if it is of `kinds` or only stands between members.
+pub(super) fn in_set(part: &mut Part<'_>, kinds: &str) {
+    let is_member = part.role != Role::Comment && wildcard::any(kinds, part.kind);
+    if !is_member && part.role != Role::Token {
+        return;
+    }
+    part.place.commutes = Some(Sort::Member);
+    if matches!(part.role, Role::Element | Role::Other) {
+        part.role = Role::Entry;
+        part.key = Some(reading(part.bare_text()).replace('\'', "\""));
+    }
+}
+
+fn selects(meaning: &Meaning, patterns: &Patterns, part: &Part<'_>, text: &[u8]) -> bool {
+    let scope = part.scope.as_deref().unwrap_or_default();
+    let is_under = |keys: &str| {
+        keys.split('|')
+            .any(|keys| wildcard::fits(keys.trim(), scope))
+    };
+    let before = || {
+        let near = &part.file[part.start.saturating_sub(LONGEST_OPENING)..part.start];
+        near.rsplit_once_str("\n").map_or(near, |(_, line)| line)
+    };
+    let nearest = || scope.rsplit(" > ").next().unwrap_or_default().as_bytes();
+    meaning.role.is_none_or(|role| role == part.role)
+        && meaning.under.is_none_or(is_under)
+        && patterns.after.is_in(before) != Some(false)
+        && patterns.text.is_in(|| text) != Some(false)
+        && patterns.not_under.is_in(nearest) != Some(true)
+        && patterns.unless.is_in(|| text) != Some(true)
+}
+
 fn apply(part: &mut Part<'_>, format: &Format, chosen: u64) {
-    for (meaning, pattern) in format.table.meanings(chosen) {
-        let scope = part.scope.as_deref().unwrap_or_default();
-        let is_under = |keys: &str| {
-            keys.split('|')
-                .any(|keys| wildcard::fits(keys.trim(), scope))
-        };
+    for (meaning, patterns) in format.table.meanings(chosen) {
         let text = if meaning.has_lead {
             part.text()
         } else {
             part.bare_text()
         };
-        if !meaning.under.is_none_or(is_under)
-            || !meaning.pattern.is_empty() && !pattern().is_match(text)
-        {
+        if !selects(meaning, patterns, part, text) {
             continue;
         }
+        let pattern = || patterns.text.regex();
         let name = |spelling| {
             pattern()
                 .captures(text)
@@ -56,7 +85,10 @@ fn apply(part: &mut Part<'_>, format: &Format, chosen: u64) {
 
                 Effect::Joins => part.is_prefix = true,
                 Effect::Inert => part.place.is_inert = true,
+                Effect::Commutes(sort) => part.place.commutes = Some(sort),
+                Effect::Gathers(kinds) => part.gathers = kinds,
                 Effect::Leads(by) => part.place.leads = by,
+                Effect::Trails(by) => part.place.trails = by,
                 Effect::Ranks(rank) => part.place.rank = Some(rank),
                 Effect::Prefers(taste) => part.place.taste = taste,
                 Effect::Ends(is_final) => part.is_final = is_final,

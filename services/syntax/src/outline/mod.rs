@@ -4,7 +4,7 @@
 
 mod blocks;
 mod divide;
-mod embedded;
+pub(crate) mod embedded;
 mod guess;
 mod identity;
 mod likeness;
@@ -14,11 +14,12 @@ mod nodes;
 mod number;
 mod part;
 mod text;
+mod ties;
 mod tree;
 pub mod words;
 
 pub use crate::genre::{Genre, heading};
-pub use crate::profile::{Bond, Role};
+pub use crate::profile::{Bond, Role, Sort};
 pub use number::Number;
 pub use part::{Part, Place, Tie};
 pub use tree::Outline;

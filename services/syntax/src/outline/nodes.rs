@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use tree_sitter::Node;
 
 use super::part::{Cut, Inner, Part, Scope, Texture};
-use super::words::trimmed;
+use super::words::{reading, trimmed};
 use super::{identity, meanings};
 use crate::format::Format;
 use crate::profile::{Is, Role, Table, Trait};
@@ -60,17 +60,38 @@ pub(super) fn parts<'a>(
                 continue;
             }
         }
+        if table.is(parent, Is::Pairs) && completes_pair(&part, &mut parts) {
+            continue;
+        }
         meanings::with_lead(&mut part, &mut parts, format, table.rule(node).meanings);
         parts.push(part);
     }
     parts
 }
 
+/// If `parts` end in a key and its colon, makes one part of those and `value`.
+fn completes_pair(value: &Part<'_>, parts: &mut Vec<Part<'_>>) -> bool {
+    let is_element = |part: &Part| !matches!(part.role, Role::Token | Role::Comment);
+    let [.., key, colon] = &mut parts[..] else {
+        return false;
+    };
+    if colon.kind != ":" || !is_element(key) || !is_element(value) {
+        return false;
+    }
+    key.name(reading(key.bare_text()));
+    key.range.end = value.range.end;
+    (key.kind, key.role) = ("pair", Role::Key);
+    key.inner = Inner::Text(Cut::Lines, Texture::Code);
+    parts.pop();
+    true
+}
+
 /// The children that hold any text, with those that only group others replaced by theirs.
 fn children<'a>(file: &[u8], parent: Node<'a>, table: &Table) -> Vec<Node<'a>> {
     let mut found = Vec::new();
     for child in parent.children(&mut parent.walk()) {
-        if table.is(child, Is::Transparent) {
+        let is_link = table.is(child, Is::Chain) && child.kind_id() == parent.kind_id();
+        if is_link || table.is(child, Is::Transparent) {
             found.extend(children(file, child, table));
         } else if !file[child.byte_range()].trim_ascii().is_empty() && !table.is(child, Is::Filler)
         {

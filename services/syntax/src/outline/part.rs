@@ -11,7 +11,7 @@ use super::embedded::Embedded;
 use super::number::Number;
 use super::words::reading;
 use crate::format::Format;
-use crate::profile::{Bond, Is, Role, Trait};
+use crate::profile::{Bond, Is, Role, Sort, Trait};
 
 /// The keys around a part, with ` > ` between them, where a meaning asks for them.
 pub(super) type Scope = Option<Arc<str>>;
@@ -51,16 +51,21 @@ pub struct Part<'a> {
     pub(super) scope: Scope,
     /// It belongs to the part after it.
     pub(super) is_prefix: bool,
+    /// The kinds of its children that are a set.
+    pub(super) gathers: &'static str,
 }
 
 /// Where a part belongs among its siblings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Place {
     pub(super) leads: u8,
+    pub(super) trails: u8,
     pub(super) rank: Option<i8>,
     pub(super) taste: i8,
     /// It does the same wherever it stands, though its role does not say so.
     pub is_inert: bool,
+    /// The sort of sibling that it may change places with.
+    pub commutes: Option<Sort>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -104,11 +109,12 @@ pub(super) enum Texture {
 impl Place {
     /// Whether some order is wrong for it.
     pub fn binds(self) -> bool {
-        self.leads > 0 || self.rank.is_some()
+        self.leads > 0 || self.trails > 0 || self.rank.is_some()
     }
 
     pub fn must_precede(self, other: Place) -> bool {
         self.leads > other.leads
+            || self.trails < other.trails
             || self
                 .rank
                 .zip(other.rank)
@@ -119,6 +125,7 @@ impl Place {
     pub fn order(self) -> impl Ord {
         (
             std::cmp::Reverse(self.leads),
+            self.trails,
             self.rank.unwrap_or(0),
             self.taste,
         )
@@ -156,6 +163,7 @@ impl<'a> Part<'a> {
             embedded: &[],
             scope: None,
             is_prefix: false,
+            gathers: "",
         }
     }
 

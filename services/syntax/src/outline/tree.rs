@@ -157,6 +157,10 @@ impl Outline {
         }
     }
 
+    pub(crate) fn embedded(&self) -> &[Embedded] {
+        &self.embedded
+    }
+
     /// The sections that the format's own parser found, if it has one and could read the file.
     pub(crate) fn headings(&self) -> Option<&[Heading]> {
         match &self.form {
@@ -180,7 +184,7 @@ impl Outline {
 
     fn of(format: Format, form: Form) -> Result<Outline, ParseError> {
         let embedded = match &form {
-            Form::Parsed(document) => embedded::find(document, &format)?,
+            Form::Parsed(document) => embedded::find(document)?,
             Form::Shaped(_) => Vec::new(),
         };
         Ok(Outline {

@@ -52,6 +52,8 @@ pub(crate) enum Is {
     Bare,
     /// It is left out, with its children in its place.
     Transparent,
+    /// Directly inside another of its kind it is left out, as the `a | b` of `a | b | c` is.
+    Chain,
     /// It is left out, as white space is.
     Filler,
     /// Its `;` is all that there is of it.
@@ -67,8 +69,12 @@ pub(crate) enum Is {
     Statements,
     /// Its children have commas between them.
     List,
+    /// Its children are keys, colons and values, with no node for a pair.
+    Pairs,
     /// Its children are tokens that the grammar does not group, as in a macro's arguments.
     Tokens,
+    /// Its children are running text and tags, so a space between two of them shows.
+    Flow,
     String,
     Prose,
     Literal,

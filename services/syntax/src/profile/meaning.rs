@@ -12,6 +12,14 @@ pub(crate) struct Meaning {
     pub under: Option<&'static str>,
     /// A regular expression that the part's text must hold.
     pub pattern: &'static str,
+    /// One that it must not hold.
+    pub unless: &'static str,
+    /// One that the text before it on its line must hold.
+    pub after: &'static str,
+    /// One that the nearest key around it must not hold.
+    pub not_under: &'static str,
+    /// The role that it must have so far.
+    pub role: Option<Role>,
     /// Whether that text starts with the comments and attributes before the part.
     pub has_lead: bool,
     pub effects: &'static [Effect],
@@ -32,12 +40,18 @@ pub(crate) enum Effect {
     // Order
     /// It must come before all that does not lead, and before what leads by a lower number.
     Leads(u8),
+    /// It must come after all that does not trail, and after what trails by a lower number.
+    Trails(u8),
     /// Among the siblings that have a rank, a lower one must come first.
     Ranks(i8),
     /// Where nothing else decides, a lower number goes first.
     Prefers(i8),
-    /// It is a statement that names a constant, and so does the same wherever it stands.
+    /// It only binds a name, to a constant or a function, and so does the same wherever it stands.
     Inert,
+    /// It may change places with a sibling of the same sort.
+    Commutes(Sort),
+    /// Its children of these kinds are a set.
+    Gathers(&'static str),
     /// Whether nothing after it is reached.
     Ends(bool),
 
@@ -62,6 +76,33 @@ pub enum Bond {
     /// To the files in and below its folder.
     Provides,
     Needs,
+    /// To the files that import its own.
+    Exports,
+    /// It gives the name a value, so the order matters if a sibling does too.
+    Sets,
+}
+
+/// Siblings whose order among themselves means nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sort {
+    /// Of a set, such as a union type or a case's labels.
+    Member,
+    /// Of a catalogue, where it is looked up by its name.
+    Record,
+    /// A statement that makes a flag, a command or a route known under its name.
+    Registration,
+    /// A statement that stores a plain value in a member.
+    Store,
+    Assertion,
+    /// A call of one of React's hooks.
+    Hook,
+    /// A style sheet's rule.
+    Style,
+    /// A function's parameters, result or visibility.
+    Signature,
+    /// A pattern for paths, which may cover another.
+    Pattern,
 }
 
 /// Which spellings of a name are the same name.
@@ -109,6 +150,10 @@ pub(crate) const fn when(kinds: &'static str) -> Meaning {
         files: "",
         under: None,
         pattern: "",
+        unless: "",
+        after: "",
+        not_under: "",
+        role: None,
         has_lead: false,
         effects: &[],
     }
@@ -130,6 +175,25 @@ impl Meaning {
         Meaning { pattern, ..self }
     }
 
+    pub(crate) const fn unless(self, unless: &'static str) -> Meaning {
+        Meaning { unless, ..self }
+    }
+
+    pub(crate) const fn after(self, after: &'static str) -> Meaning {
+        Meaning { after, ..self }
+    }
+
+    pub(crate) const fn not_under(self, not_under: &'static str) -> Meaning {
+        Meaning { not_under, ..self }
+    }
+
+    pub(crate) const fn playing(self, role: Role) -> Meaning {
+        Meaning {
+            role: Some(role),
+            ..self
+        }
+    }
+
     pub(crate) const fn with_lead(self) -> Meaning {
         Meaning {
             has_lead: true,
@@ -140,7 +204,7 @@ impl Meaning {
     /// Whether it speaks only of what ties one file to another, which a merge of one does not need.
     pub(crate) fn is_link(&self) -> bool {
         (self.effects.iter())
-            .all(|effect| matches!(effect, Effect::Has(bond, ..) if *bond != Bond::Claims))
+            .all(|effect| matches!(effect, Effect::Has(bond, ..) if !matches!(bond, Bond::Claims | Bond::Sets)))
     }
 
     pub(crate) const fn then(self, effects: &'static [Effect]) -> Meaning {

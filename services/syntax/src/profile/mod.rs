@@ -2,6 +2,7 @@
 
 mod definition;
 mod kinds;
+mod markup;
 mod meaning;
 pub(crate) mod modules;
 mod names;
@@ -11,11 +12,13 @@ mod traits;
 
 pub(crate) use definition::{Blocks, Bodies, Heading, ImportNames, Profile, Reader, Words};
 pub(crate) use kinds::Is;
-pub use meaning::{Bond, Role};
+pub(crate) use markup::{Markup, Piece};
+pub use meaning::{Bond, Role, Sort};
 pub(crate) use meaning::{Effect, Meaning, Spelling, when};
-pub use names::{Imported, Kind, Relation};
+pub use modules::Imported;
 pub(crate) use names::{Imports, Names};
+pub use names::{Kind, Relation};
 #[cfg(test)]
 pub(crate) use table::compile;
-pub(crate) use table::{Rule, Table};
+pub(crate) use table::{Patterns, Rule, Table};
 pub use traits::{Sharing, Trait};

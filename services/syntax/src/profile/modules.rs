@@ -83,3 +83,13 @@ pub(crate) fn by_path(lookup: Lookup<'_>, steps: fn(&str) -> Vec<&str>) -> Reach
         false => home.ends_with(&named),
     })
 }
+
+/// What an import takes from a module.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Imported {
+    /// The module itself, under a name.
+    Module,
+    Name(String),
+    /// Every name in the module.
+    All,
+}

@@ -2,7 +2,8 @@
 
 use tree_sitter::Node;
 
-use super::modules::{Lookup, Reach};
+use super::markup::Markup;
+use super::modules::{Imported, Lookup, Reach};
 use super::traits::Sharing;
 
 /// A place in a node is a field, `:kind` for a child of that kind, or nothing for all of it.
@@ -49,6 +50,8 @@ pub(crate) struct Names {
     pub resolve: fn(Lookup<'_>) -> Reach,
     /// Whether the file with this path and text is built for only some platforms.
     pub is_optional: fn(&str, &[u8]) -> bool,
+    /// Where the names are those of the scripts in the file.
+    pub markup: Option<&'static Markup>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -71,15 +74,6 @@ pub enum Relation {
     Uses,
     Extends,
     Implements,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Imported {
-    /// The module itself, under a name.
-    Module,
-    Name(String),
-    /// Every name in the module.
-    All,
 }
 
 /// What one node imports.
@@ -120,6 +114,7 @@ impl Names {
         module: super::modules::without_ending,
         resolve: super::modules::by_package,
         is_optional: |_, _| false,
+        markup: None,
     };
 }
 

@@ -17,7 +17,41 @@ pub(crate) struct Table {
     pub names: &'static Names,
     rules: Vec<Rule>,
     blank: Rule,
-    meanings: Vec<(&'static Meaning, OnceLock<Regex>)>,
+    meanings: Vec<(&'static Meaning, Patterns)>,
+}
+
+/// A meaning's regular expressions.
+pub(crate) struct Patterns {
+    pub text: Pattern,
+    pub unless: Pattern,
+    pub after: Pattern,
+    pub not_under: Pattern,
+}
+
+/// Compiled when it is first used.
+pub(crate) struct Pattern(&'static str, OnceLock<Regex>);
+
+impl Patterns {
+    fn of(meaning: &Meaning) -> Patterns {
+        let lazy = |pattern| Pattern(pattern, OnceLock::new());
+        Patterns {
+            text: lazy(meaning.pattern),
+            unless: lazy(meaning.unless),
+            after: lazy(meaning.after),
+            not_under: lazy(meaning.not_under),
+        }
+    }
+}
+
+impl Pattern {
+    pub(crate) fn regex(&self) -> &Regex {
+        self.1.get_or_init(|| compile(self.0))
+    }
+
+    /// Nothing if the meaning has no such pattern.
+    pub(crate) fn is_in<'t>(&self, text: impl FnOnce() -> &'t [u8]) -> Option<bool> {
+        (!self.0.is_empty()).then(|| self.regex().is_match(text()))
+    }
 }
 
 /// All that a profile says about one kind of node.
@@ -50,7 +84,9 @@ impl Table {
             names,
             rules: Vec::new(),
             blank: Rule::default(),
-            meanings: meanings.map(|meaning| (meaning, OnceLock::new())).collect(),
+            meanings: meanings
+                .map(|meaning| (meaning, Patterns::of(meaning)))
+                .collect(),
         };
         let Some(grammar) = profile.grammar() else {
             return table;
@@ -103,17 +139,15 @@ impl Table {
             .sum()
     }
 
-    /// The meanings with a bit in `chosen`, each with a way to its pattern.
-    pub(crate) fn meanings<'t>(
-        &'t self,
+    /// The meanings with a bit in `chosen`.
+    pub(crate) fn meanings(
+        &self,
         chosen: u64,
-    ) -> impl Iterator<Item = (&'static Meaning, impl Fn() -> &'t Regex)> {
+    ) -> impl Iterator<Item = &(&'static Meaning, Patterns)> {
         let all = self.meanings.iter().enumerate();
         let all = all.take_while(move |(index, _)| chosen >> index != 0);
         all.filter(move |(index, _)| chosen >> index & 1 == 1)
-            .map(|(_, (meaning, cell))| {
-                (*meaning, || cell.get_or_init(|| compile(meaning.pattern)))
-            })
+            .map(|(_, meaning)| meaning)
     }
 }
 

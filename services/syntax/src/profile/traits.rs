@@ -7,6 +7,9 @@ pub enum Trait {
     /// It is for programs, as against data and prose.
     Code,
 
+    /// Nearly all of its words are the language's own, so a word alone shows no use of a name.
+    FixedWords,
+
     // Layout
     /// Indentation alone shows what is inside what.
     NestsByIndent,

@@ -9,6 +9,7 @@ use crate::profile::{Imported, Kind, Relation, Trait};
 /// The names in one version of one file, each list in the order of the text.
 #[derive(Clone, Debug)]
 pub struct Symbols {
+    /// For a page or a component, that of its scripts.
     pub language: Language,
     /// The package or namespace that the file declares.
     pub package: Option<String>,
@@ -17,6 +18,8 @@ pub struct Symbols {
     pub imports: Vec<Import>,
     /// The bytes that the grammar could not read. Names there may be missing or misread.
     pub unread: Vec<Range<usize>>,
+    /// Where the scripts of a page or a component lie.
+    pub(super) scripts: Option<Vec<Range<usize>>>,
     pub(super) by_name: HashMap<String, Vec<usize>>,
 }
 
@@ -113,6 +116,35 @@ pub struct Import {
 }
 
 impl Symbols {
+    pub(super) fn empty(language: Language) -> Symbols {
+        Symbols {
+            language,
+            package: None,
+            definitions: Vec::new(),
+            references: Vec::new(),
+            imports: Vec::new(),
+            unread: Vec::new(),
+            scripts: None,
+            by_name: HashMap::new(),
+        }
+    }
+
+    pub(super) fn index(&mut self) {
+        self.by_name.clear();
+        for (index, definition) in self.definitions.iter().enumerate() {
+            if definition.kind != Kind::Extension {
+                let namesakes = self.by_name.entry(definition.name.clone());
+                namesakes.or_default().push(index);
+            }
+        }
+    }
+
+    /// Whether any of these bytes are a page's or a component's own, and in none of its scripts.
+    pub fn has_markup(&self, bytes: Range<usize>) -> bool {
+        let holds = |script: &Range<usize>| script.start <= bytes.start && bytes.end <= script.end;
+        (self.scripts.as_ref()).is_some_and(|scripts| !scripts.iter().any(holds))
+    }
+
     /// Every definition of `name`, in any scope.
     pub fn named<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Definition> + use<'a> {
         let places = self.by_name.get(name).into_iter().flatten();

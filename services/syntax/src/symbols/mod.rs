@@ -6,7 +6,9 @@
 
 mod definitions;
 mod found;
+mod markup;
 mod parameters;
+mod reading;
 mod references;
 mod types;
 mod walk;

@@ -213,3 +213,49 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn vue() {
+    check(
+        Language::Vue,
+        r#"<script>export const sizes = [1];</script>
+        <template>
+          <cart-item v-for="({ id }, at) in lines" :key="id" v-focus :max-size @pick="pick(at, 2)">
+            <template #row="{ row }">{{ row.price > limit ? format(row) : sizes }}</template>
+          </cart-item>
+          <Form.Field v-if="title" class="plain" :style="{ top: gap }">Words</Form.Field>
+        </template>
+        <script setup lang="ts">
+        defineProps<{ title: string }>();
+        function format(row: Row) {}
+        </script>"#,
+        "sizes title format/1",
+        "CartItem lines vFocus maxSize pick/2 row.price limit Form gap defineProps/0 Row",
+    );
+}
+
+#[test]
+fn svelte() {
+    check(
+        Language::Svelte,
+        r#"<script>
+        let { size } = $props();
+        $: twice = size * $rate;
+        </script>
+        {#each lines as { id }, at (id)}
+          <Row {id} {gone} {...rest} use:tip={at} class:dim bind:value={size} on:click={() => pick(at)} />
+        {:else}{@html empty}{/each}
+        {#if twice > most}<p title="a {word}">Words</p>{:else if few}{@render row(1)}{/if}
+        {#await load()}…{:then found}{found}{:catch error}{error}{/await}"#,
+        "size",
+        "$props/0 rate lines Row gone rest tip dim pick/1 empty most word few row/1 load/0",
+    );
+}
+
+#[test]
+fn a_use_in_markup_has_its_place_in_the_file() {
+    let text = "<p>é</p>\r\n<a onclick=\"first();\r\n  second()\">";
+    let places = symbols(Language::Html, text).references.into_iter();
+    let places = places.map(|it| (it.line, &text[it.offset..][..it.name.len()]));
+    assert_eq!(places.collect_vec(), [(2, "first"), (3, "second")]);
+}

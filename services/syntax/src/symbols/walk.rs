@@ -1,6 +1,6 @@
 //! The one pass over a syntax tree. It keeps its own stack, so no depth of nesting can overflow.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
 use tree_sitter::Node;
@@ -8,8 +8,7 @@ use tree_sitter::Node;
 use super::found::Symbols;
 use crate::document::Document;
 use crate::languages::Language;
-use crate::outline::Outline;
-use crate::profile::{Is, Kind, Relation, Rule, Table, nodes};
+use crate::profile::{Is, Relation, Rule, Table, nodes};
 
 pub(super) struct Walk<'a> {
     pub file: &'a [u8],
@@ -51,44 +50,14 @@ pub(super) struct Context {
     pub relation: Relation,
 }
 
-impl Outline {
-    /// `None` for data and prose.
-    pub fn symbols(&self) -> Option<Symbols> {
-        Symbols::of(self.document()?)
-    }
-}
-
-impl Symbols {
-    /// `None` for data and prose.
-    pub fn of(document: &Document) -> Option<Symbols> {
-        let table = document.language().table();
-        let mut symbols = table.profile.names.map(|_| walk(document, table))?;
-        for (index, definition) in symbols.definitions.iter().enumerate() {
-            if definition.kind != Kind::Extension {
-                let namesakes = symbols.by_name.entry(definition.name.clone());
-                namesakes.or_default().push(index);
-            }
-        }
-        Some(symbols)
-    }
-}
-
-fn walk(document: &Document, table: &'static Table) -> Symbols {
+pub(super) fn walk(document: &Document) -> Symbols {
     let mut walk = Walk {
         file: document.text(),
         language: document.language(),
-        table,
+        table: document.language().table(),
         path: Vec::new(),
         taken: HashSet::new(),
-        found: Symbols {
-            language: document.language(),
-            package: None,
-            definitions: Vec::new(),
-            references: Vec::new(),
-            imports: Vec::new(),
-            unread: Vec::new(),
-            by_name: HashMap::new(),
-        },
+        found: Symbols::empty(document.language()),
     };
     let mut cursor = document.root().walk();
     loop {

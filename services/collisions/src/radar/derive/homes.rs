@@ -58,7 +58,10 @@ pub(super) fn of<D: Diff>(
             continue;
         };
         let is_wanted = |word| tied.iter().any(|(_, user)| user.wanted.contains(word));
-        if words(&text).any(is_wanted) {
+        // A component need not say its own name.
+        let own = module_name(path).rsplit_once('.');
+        let own = own.map(|(name, _)| name.as_bytes());
+        if own.into_iter().chain(words(&text)).any(is_wanted) {
             let definitions = File::around(path, &text, &[], reader.limits);
             homes.extend(definitions.ok().flatten());
         }

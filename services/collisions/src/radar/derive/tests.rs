@@ -45,7 +45,21 @@ fn moves(files: &[(&str, &str, &str)]) -> String {
 }
 
 /// Each language's home, with `ARG` where a parameter is added, that parameter, and a user.
-const LANGUAGES: [[&str; 5]; 13] = [
+const LANGUAGES: [[&str; 5]; 15] = [
+    [
+        "src/bill.ts",
+        "export function charge(a: numberARG) {}\n",
+        ", b: number",
+        "src/Cart.vue",
+        "<script setup>\nimport { charge } from '@/bill';\n</script>\n<template><a @click=\"charge(1)\" /></template>\n",
+    ],
+    [
+        "src/lib/bill.ts",
+        "export function charge(a: numberARG) {}\n",
+        ", b: number",
+        "src/routes/Cart.svelte",
+        "<script>\nimport { charge } from '$lib/bill';\n</script>\n{charge(1)}\n",
+    ],
     [
         "src/bill.rs",
         "pub fn charge(a: u8ARG) {}\n",
@@ -166,6 +180,18 @@ fn a_new_call_meets_a_new_parameter_in_every_language() {
         assert!(found.is_some_and(|it| !it.uncertain), "{home}: {found:?}");
         assert_eq!(told(&[(home, &before, &after)], &files).len(), 1, "{home}");
     }
+}
+
+#[test]
+fn a_component_that_is_deleted_is_told_to_its_new_user() {
+    let (home, text) = ("src/price-tag.vue", "<template><b /></template>\n");
+    let user = "<script setup>\nimport Tag from './price-tag.vue';\n</script>\n";
+    let affected = [(home, text, text), ("src/Cart.vue", "", user)];
+    assert_eq!(told(&[(home, text, "")], &affected).len(), 1);
+    let restyled = "<template><i /></template>\n";
+    assert_eq!(told(&[(home, text, restyled)], &affected), [""; 0]);
+    let namesake = "admin/price-tag.vue";
+    assert_eq!(told(&[(namesake, text, "")], &affected), [""; 0]);
 }
 
 /// What the session with the second diff hears of the first.

@@ -14,6 +14,8 @@ impl<'a> Reader<'a> {
         let mut labels = vec![Vec::new()];
         let mut depth = 0;
         let mut last = 0;
+        // A guard holds for every label before it.
+        let mut is_guarded = false;
         for word in words::words(text) {
             let is_path = text[word.range.start.saturating_sub(1)..].starts_with(b"::")
                 || text[word.range.start..].starts_with(b"::");
@@ -26,11 +28,13 @@ impl<'a> Reader<'a> {
                 b"=>" | b"->" | b"then" if depth == 0 => break,
                 b"{" if self.is(node, Is::Catch) => break,
                 b"case" | b"when" => {}
-                b"," | b"|" if depth == 0 => labels.push(Vec::new()),
+                b"," | b"|" if depth == 0 && !is_guarded => labels.push(Vec::new()),
                 other => {
                     depth += i32::from(matches!(other, b"(" | b"[" | b"{"))
                         - i32::from(matches!(other, b")" | b"]" | b"}"));
-                    if let Some(label) = labels.last_mut() {
+                    is_guarded |= depth == 0 && other == b"if";
+                    let own = if is_guarded { 0 } else { labels.len() - 1 };
+                    for label in &mut labels[own..] {
                         label.extend(other.replace("\"", "'"));
                     }
                 }

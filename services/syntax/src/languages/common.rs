@@ -1,0 +1,62 @@
+//! Meanings that hold alike in several languages, each for the kinds that its grammar has.
+
+use crate::profile::Bond::*;
+use crate::profile::Effect::*;
+use crate::profile::Spelling::*;
+use crate::profile::{Meaning, Role, Sort, when};
+
+/// A list with one of these in its name is run through in order, or read by position.
+const SEQUENCES: &str = "(?i)step|stage|phase|pipe|chain|order|sequence|priorit|fallback|middleware|plugin|preset|hook\
+    |handler|interceptor|filter|transform|rule|pattern|matcher|route|redirect|rewrite|migration|patch|layer|polic|task\
+    |command|queue|column|field|input|output|param|arg|want|expect";
+
+/// A record that holds code, or says when it applies, may be one of several that are tried in turn.
+const BEHAVIOUR: &str = r#"(?i)\A(?:[^"'`(]|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`)*?(?:\(|=>)|[{,]\s*["']?(?:path|pattern|match\w*|regexp?|test|when|if|condition|run|up|sql|order|priority|rank|index|version|after|before)["']?\s*:"#;
+
+/// A list of plain records that each start with their name is a catalogue, where they are looked up.
+#[rustfmt::skip]
+pub(super) const fn catalogue(records: &'static str) -> [Meaning; 2] {
+    let record = when(records).playing(Role::Element).not_under(SEQUENCES);
+    [
+        record.matching(r#"^\{\s*["']?(?i:id|slug|key|name|label|title|\w+_(?:id|name))["']?\s*:\s*(?:"([^"]+)"|'([^']+)'|(\d+))"#)
+            .unless(BEHAVIOUR).then(&[Keyed(Exact), Commutes(Sort::Record)]),
+        record.matching(r#"^\{\s*["']?(?i:id|slug)["']?\s*:\s*(?:"([^"]+)"|'([^']+)'|(\d+))"#).then(&[Has(Claims, "id", Exact)]),
+    ]
+}
+
+/// Storing a name or a constant in a member calls nothing, so stores to distinct members cannot meet.
+#[rustfmt::skip]
+pub(super) const fn store(statements: &'static str) -> Meaning {
+    when(statements)
+        .matching(r#"^(\w+(?:\.#?\w+)+)\s*(?::[^=\n]+)?=\s*(?:[\w.]+|\[\]|\{\}|"[^"$\\{]*"|'[^']*');?$"#)
+        .then(&[Named(Exact), Has(Sets, "member", Exact), Commutes(Sort::Store)])
+}
+
+/// Every assertion has to hold, so their order cannot make a test pass that would have failed.
+pub(super) const fn check(statements: &'static str, pattern: &'static str) -> Meaning {
+    when(statements)
+        .matching(pattern)
+        .then(&[Commutes(Sort::Assertion)])
+}
+
+/// Two assertions of what one expression equals may contradict each other. The pattern gives it.
+pub(super) const fn equality(statements: &'static str, pattern: &'static str) -> Meaning {
+    when(statements)
+        .matching(pattern)
+        .then(&[Has(Sets, "expectation", Exact)])
+}
+
+/// A function's parameters, its result and who may call it are declared apart.
+pub(super) const fn signature(parts: &'static str) -> Meaning {
+    when(parts).then(&[Commutes(Sort::Signature)])
+}
+
+/// What a caller may leave out stands after all that it must pass.
+pub(super) const fn optional(parts: &'static str) -> Meaning {
+    when(parts).then(&[Trails(1)])
+}
+
+/// What takes all the rest of a list stands last in it.
+pub(super) const fn rest(parts: &'static str) -> Meaning {
+    when(parts).then(&[Trails(2)])
+}
