@@ -162,20 +162,29 @@ fn a_branch_stacked_on_a_squashed_one_is_judged_against_the_version_that_both_he
 
 #[test]
 fn what_both_sides_once_had_and_one_replaced_does_not_come_back() {
-    let repo = Repo::empty();
-    repo.write("requirements.txt", "flask\n");
-    let base = repo.commit("Start");
-    for (branch, last) in [("target", "pendulum\n"), ("source", "arrow\nredis\n")] {
-        repo.git(&["checkout", "-B", branch, &base]);
-        for added in ["arrow\n", last] {
-            repo.write("requirements.txt", format!("flask\n{added}"));
-            repo.commit(&format!("Need more on the {branch}"));
+    // Beside a deleted file, rules have finished only once that is settled too.
+    for has_deletion in [false, true] {
+        let repo = Repo::empty();
+        repo.write("requirements.txt", "flask\n");
+        repo.write("old.py", "rate=1\n");
+        let base = repo.commit("Start");
+        for (branch, last) in [("target", "pendulum\n"), ("source", "arrow\nredis\n")] {
+            repo.git(&["checkout", "-B", branch, &base]);
+            match branch {
+                "target" if has_deletion => drop(repo.git(&["rm", "old.py"])),
+                _ if has_deletion => repo.write("old.py", "rate = 1\n"),
+                _ => {}
+            }
+            for added in ["arrow\n", last] {
+                repo.write("requirements.txt", format!("flask\n{added}"));
+                repo.commit(&format!("Need more on the {branch}"));
+            }
         }
+        let tree = candidate(&judge(&repo)).to_owned();
+        let merged = repo.git(&["show", &format!("{tree}:requirements.txt")]);
+        assert_eq!(
+            Vec::from_iter(merged.lines()),
+            ["flask", "pendulum", "redis"]
+        );
     }
-    let tree = candidate(&judge(&repo)).to_owned();
-    let merged = repo.git(&["show", &format!("{tree}:requirements.txt")]);
-    assert_eq!(
-        Vec::from_iter(merged.lines()),
-        ["flask", "pendulum", "redis"]
-    );
 }

@@ -38,15 +38,15 @@ pub(crate) fn decide(view: &dyn View, settings: &Settings) -> Result<Docket, Sto
         }
     }
     let mut docket = Docket::new(decided, obstacles);
+    moves::follow(view, &mut docket, settings)?;
     if docket.unobstructed().is_ok() && !docket.needs_model() {
         recheck(view, &files, &mut docket, settings)?;
     }
-    moves::follow(view, &mut docket, settings)?;
     Ok(docket)
 }
 
 /// Rules would bring back what both sides once had and one has since removed. So before their
-/// result is proposed, history is read for every file.
+/// result is proposed, history is read for every file but those with an edit that was carried away.
 fn recheck(
     view: &dyn View,
     files: &[ConflictedFile],
@@ -54,7 +54,8 @@ fn recheck(
     settings: &Settings,
 ) -> Result<(), Stop> {
     let is_unread = |file: &&ConflictedFile| {
-        (docket.files.iter()).any(|it| it.path == file.path && it.history == History::Unread)
+        let mut own = docket.files.iter().filter(|it| it.path == file.path);
+        own.any(|it| it.history == History::Unread && !it.is_overruled())
     };
     let unread = files.iter().filter(is_unread).collect_vec();
     let read = |file: &&ConflictedFile| Ok::<_, Stop>(stacked::shared_version(view, file));

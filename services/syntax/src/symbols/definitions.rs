@@ -100,22 +100,12 @@ impl<'a> Walk<'a> {
         });
         let is_member = around.is_type && !matches!(kind, Kind::Parameter | Kind::Import);
         Definition {
-            name,
             container: container.unwrap_or_default(),
-            kind,
             is_member,
             is_local: around.is_local || kind == Kind::Parameter,
-            is_declaration: false,
-            signature: String::new(),
-            parameters: None,
-            result: String::new(),
-            type_name: None,
-            guard: String::new(),
-            supertypes: Vec::new(),
-            import: None,
-            range: node.byte_range(),
             lines: line_of(node)..=last_line_of(node),
             scope: around.scope.clone(),
+            ..Definition::bare(name, kind, node.byte_range())
         }
     }
 

@@ -183,6 +183,28 @@ impl Symbols {
 }
 
 impl Definition {
+    /// One at the top of its file, of which nothing more is known.
+    pub(super) fn bare(name: String, kind: Kind, range: Range<usize>) -> Definition {
+        Definition {
+            name,
+            container: String::new(),
+            kind,
+            is_member: false,
+            is_local: false,
+            is_declaration: false,
+            signature: String::new(),
+            parameters: None,
+            result: String::new(),
+            type_name: None,
+            guard: String::new(),
+            supertypes: Vec::new(),
+            import: None,
+            scope: range.clone(),
+            range,
+            lines: 1..=1,
+        }
+    }
+
     /// `Container.name`.
     pub fn qualified_name(&self) -> String {
         match self.container.as_str() {

@@ -143,24 +143,7 @@ fn placed(
 
 /// A definition that no text declares. It lies at the `end` of its file.
 fn unwritten(name: String, end: usize) -> Definition {
-    Definition {
-        name,
-        container: String::new(),
-        kind: Kind::Variable,
-        is_member: false,
-        is_local: false,
-        is_declaration: false,
-        signature: String::new(),
-        parameters: None,
-        result: String::new(),
-        type_name: None,
-        guard: String::new(),
-        supertypes: Vec::new(),
-        import: None,
-        range: end..end,
-        lines: 1..=1,
-        scope: end..end,
-    }
+    Definition::bare(name, Kind::Variable, end..end)
 }
 
 /// In the order of the text.
