@@ -16,7 +16,7 @@ const ALSO_FOR_MODEL: Versions = Versions::new(
     "WORKERS = 2\nPREFIX = 'task'\n",
 );
 
-fn resolve(repo: &Repo) -> Command {
+pub(crate) fn resolve(repo: &Repo) -> Command {
     let mut command = umpire_in(repo.path());
     command.args([
         "resolve",

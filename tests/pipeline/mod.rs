@@ -84,7 +84,7 @@ fn folders_with_git() -> Vec<PathBuf> {
 }
 
 #[track_caller]
-fn assert_escalates(outcome: &Value, cause: &str, words: &str) {
+pub(crate) fn assert_escalates(outcome: &Value, cause: &str, words: &str) {
     let escalation = &outcome["escalation"];
     let detail = escalation["detail"].as_str().unwrap_or_default();
     assert!(

@@ -5,12 +5,12 @@ mod misbehaving;
 mod resolver;
 mod second_look;
 
-use std::process::Command;
-
 use serde_json::{Value, json};
 use umpire_testkit::model::{Reply, ScriptedModel};
 use umpire_testkit::repo::{Repo, Versions};
 
+use crate::models::resolve;
+use crate::pipeline::assert_escalates;
 use crate::terminal::{run, umpire_in};
 
 /// The target moves a function and renames it. The source edits it where it was.
@@ -36,18 +36,6 @@ pub(crate) const POSTAGE: &str = "        amount += order.postage\n";
 /// A file that neither side changes.
 const fn unchanged<'a>(path: &'a str, text: &'a str) -> Versions<'a> {
     Versions::new(path, text, text, text)
-}
-
-fn resolve(repo: &Repo) -> Command {
-    let mut command = umpire_in(repo.path());
-    command.args([
-        "resolve",
-        "--target=target",
-        "--source=source",
-        "--format=json",
-    ]);
-    command.env("UMPIRE_MODEL__RETRY_WAIT", "1ms");
-    command
 }
 
 fn mend(repo: &Repo, model: &ScriptedModel) -> Value {
@@ -83,14 +71,4 @@ fn merged(repo: &Repo, outcome: &Value, path: &str) -> String {
     let commit = outcome["candidate"]["commit"].as_str();
     let commit = commit.unwrap_or_else(|| panic!("no candidate in {outcome:#}"));
     repo.git(&["show", &format!("{commit}:{path}")])
-}
-
-#[track_caller]
-fn assert_escalates(outcome: &Value, cause: &str, words: &str) {
-    let escalation = &outcome["escalation"];
-    let detail = escalation["detail"].as_str().unwrap_or_default();
-    assert!(
-        escalation["cause"] == cause && detail.contains(words),
-        "{outcome:#}"
-    );
 }
