@@ -1,12 +1,10 @@
 //! `umpire backtest`: what Umpire would have done with a repository's past conflicts.
 
-use std::fs::{self, File};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::Context;
 use futures::{StreamExt, TryStreamExt, stream};
 use indicatif::{ProgressBar, ProgressStyle};
 use umpire_adjudicator::{Adjudicator, Opened};
@@ -53,12 +51,7 @@ impl Args {
         let copy = Temporary::borrowing(&origin, &Default::default())?;
         let backtest = Arc::new(self.backtest(&config, copy.repository(), &tip)?);
         self.mend.check(&backtest.adjudicator)?;
-        let unwritable = |file: &Path| format!("cannot write {}", file.display());
-        if let Some(file) = &self.html {
-            // A run can take an hour and cost tokens, so this is found out first.
-            let opened = File::options().append(true).create(true).open(file);
-            opened.with_context(|| unwritable(file))?;
-        }
+        self.html.as_deref().map(output::reserve_page).transpose()?;
         let mut merges = backtest.opened.scratch.past_merges(&tip)?;
         merges.truncate(self.limit.map_or(usize::MAX, NonZero::get));
 
@@ -72,7 +65,7 @@ impl Args {
         let written = self
             .html
             .iter()
-            .try_for_each(|file| fs::write(file, report.html()?).with_context(|| unwritable(file)));
+            .try_for_each(|file| output::write_page(file, report.html()?));
         match self.format {
             Format::Text => report.write_text(&mut anstream::stdout().lock())?,
             Format::Json => output::print(&serde_json::to_string(&report)?)?,

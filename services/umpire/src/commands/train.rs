@@ -1,6 +1,5 @@
 //! `umpire train`: many branches in, and one tested branch out.
 
-use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -71,12 +70,7 @@ impl Args {
             budget,
         };
         self.mend.check(&adjudicator)?;
-        let unwritable = |file: &Path| format!("cannot write {}", file.display());
-        if let Some(file) = &self.html {
-            // A run can take all night, so this is found out first.
-            let opened = File::options().append(true).create(true).open(file);
-            opened.with_context(|| unwritable(file))?;
-        }
+        self.html.as_deref().map(output::reserve_page).transpose()?;
         let train = Train {
             repository: &repository,
             repo: &wiring::repo_name(&config, &self.repo),
@@ -98,7 +92,7 @@ impl Args {
         let usual = (memory.folder()).join(format!("{}.html", self.into.replace('/', "-")));
         let page = self.html.unwrap_or(usual);
         // The page comes first, so that a pager which is closed early does not lose it.
-        let written = fs::write(&page, report.html()?).with_context(|| unwritable(&page));
+        let written = output::write_page(&page, report.html()?);
         match self.format {
             Format::Text => report.write_text(&mut anstream::stdout().lock())?,
             Format::Json => output::print(&serde_json::to_string(&report)?)?,
