@@ -93,6 +93,13 @@ impl Mending {
         }
     }
 
+    /// How long its commands may take, over all tries.
+    pub(crate) fn longest(&self) -> Duration {
+        let commands = self.resolver.iter().chain(&self.test);
+        let one_try = commands.fold(Duration::ZERO, |sum, it| sum.saturating_add(it.timeout));
+        one_try.saturating_mul(self.tries as u32)
+    }
+
     pub fn needs_model(&self) -> bool {
         self.resolver.is_none()
     }

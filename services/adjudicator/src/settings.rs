@@ -100,6 +100,12 @@ impl Settings {
         mending.as_ref()
     }
 
+    /// The most time that a mender's commands may take for one merge, in any repository.
+    pub fn longest_mend(&self) -> Duration {
+        let all = self.repo_mending.values().chain([&self.mending]).flatten();
+        all.map(Mending::longest).max().unwrap_or_default()
+    }
+
     /// The same, with no command to run and no mending.
     pub fn without_commands(&self) -> Settings {
         Settings {

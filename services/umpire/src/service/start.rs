@@ -67,13 +67,9 @@ impl Running {
         let services = TaskTracker::new();
         let judges = Judges::start(staffing, &services).await?;
         let metrics = Arc::new(Metrics::default());
-        let worker = Worker::open(
-            bus.clone(),
-            config.worker.clone(),
-            judges.clone(),
-            metrics.clone(),
-        )
-        .await?;
+        let mut worker = config.worker.clone();
+        worker.judge_timeout = worker.judge_timeout.saturating_add(settings.longest_mend());
+        let worker = Worker::open(bus.clone(), worker, judges.clone(), metrics.clone()).await?;
         bus.announce_budget(&config.budget).await?;
         let listener = Listener::bind(&config.console)
             .await
