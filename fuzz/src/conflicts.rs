@@ -6,7 +6,7 @@ use umpire_adjudicator::Piece;
 use umpire_contracts::{Segment, Side, Sides};
 use umpire_handback::{Markers, Style};
 use umpire_merge::review::{ResolvedText, settle};
-use umpire_merge::{Home, Merged, Vacated, merge_lines};
+use umpire_merge::{Home, Merged, Origin, Vacated, merge_lines};
 use umpire_syntax::Limits;
 
 /// Judges the file, follows its definitions to another, and reviews the result.
@@ -38,8 +38,7 @@ pub fn merge(data: &[u8]) {
         ..texts
     };
     let vacated = Vacated {
-        path,
-        texts: deleted,
+        file: &Origin::new(path, deleted, [texts.base].into_iter()),
         region: deleted,
         mover: Side::Target,
     };

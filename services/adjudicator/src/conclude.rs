@@ -1,4 +1,4 @@
-//! From an open merge to its outcome: rules, choices, the model, the review, the second look and
+//! From what the rules decided to the outcome: choices, the model, the review, the second look and
 //! mending. Whoever decided a tree, it leaves by this one way.
 
 use std::sync::Arc;
@@ -26,11 +26,12 @@ impl Case {
     /// or a mender and one may not be asked.
     pub(crate) async fn judge(
         self,
+        docket: Docket,
         extent: Option<Extent>,
         may_ask: bool,
     ) -> Result<Option<(Outcome, Vec<Draft>)>, Stop> {
         let case = self.clone();
-        let (mut docket, chosen) = off_thread(move || case.decide()).await?;
+        let (mut docket, chosen) = off_thread(move || Ok(case.choose(docket))).await?;
         let extent = extent.filter(|_| chosen.is_ok());
         let (mut tally, can_mend) = (Tally::default(), chosen.is_ok());
         let mut asked = chosen.and_then(|()| docket.unobstructed());
@@ -79,9 +80,8 @@ impl Case {
         })
     }
 
-    /// What costs nothing, and whether the event's choices could be made.
-    fn decide(&self) -> Result<(Docket, Result<(), Stop>), Stop> {
-        let mut docket = free::decide(&*self.view, &self.settings)?;
+    /// The docket with the event's choices, and whether those could be made.
+    fn choose(&self, mut docket: Docket) -> (Docket, Result<(), Stop>) {
         let chosen = match &self.event.resolution {
             Some(_) if self.is_steered() && self.mending().is_none() => {
                 let detail = "an answer is carried out by a mender, and this merge has none";
@@ -90,7 +90,7 @@ impl Case {
             Some(resolution) => choices::make(&*self.view, &mut docket, resolution),
             None => Ok(()),
         };
-        Ok((docket, chosen))
+        (docket, chosen)
     }
 
     /// Puts the files together, runs their tools and reviews the tree. No mending helps an error.

@@ -19,10 +19,10 @@ use crate::opening::Opened;
 use crate::reports::{self, outcome, verdict};
 use crate::request::{Delivery, Repositories, Request};
 use crate::settings::Settings;
-use crate::steps::{admit, regenerate};
+use crate::steps::{admit, free, regenerate};
 use crate::stop::Stop;
 use crate::view::{InlineView, Protected, RepositoryView, View};
-use crate::{masking, review};
+use crate::{masking, parallel, review};
 
 #[derive(Clone)]
 pub struct Adjudicator {
@@ -106,25 +106,34 @@ impl Adjudicator {
             let asker = self.asker.clone();
             let case = off_thread(move || {
                 let view = view(&event, &settings, &*repositories, request)?;
-                let mask = Arc::new(masking::of(&*view, settings.limits.merge_bytes));
+                let (docket, mask) = parallel::join(
+                    || (!is_written).then(|| free::decide(&*view, &settings)),
+                    || Arc::new(masking::of(&*view, settings.limits.merge_bytes)),
+                );
                 let real = |it| masking::restore(&mask, &*view, it);
                 event.resolution = event.resolution.as_ref().map(real).transpose()?;
                 let event = Arc::new(event);
-                Ok(Case {
+                let case = Case {
                     view,
                     mask,
                     event,
                     settings,
                     asker,
-                })
+                };
+                Ok((case, docket.transpose()?))
             });
-            let case = case.await?;
-            let Some(resolution) = case.event.resolution.clone().filter(|_| is_written) else {
-                return case.judge(extent, may_ask).await;
-            };
+            let (case, docket) = case.await?;
+            if let Some(docket) = docket {
+                return case.judge(docket, extent, may_ask).await;
+            }
             off_thread(move || {
                 let Case { view, event, .. } = &case;
-                let outcome = review::written(&**view, event, &resolution, &case.settings)?;
+                let outcome = review::written(
+                    &**view,
+                    event,
+                    &event.resolution.clone().unwrap_or_default(),
+                    &case.settings,
+                )?;
                 Ok(Some((
                     masking::hide(&case.mask, &**view, outcome),
                     Vec::new(),

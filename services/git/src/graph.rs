@@ -22,7 +22,6 @@ const BY_OTHERS: u8 = 2;
 const BY_BASE: u8 = 4;
 /// As git does, a walk goes this many commits past its end, in case a clock was wrong.
 const SLOP: usize = 5;
-const CACHED_FOLDER_BYTES: usize = 32 << 20;
 
 pub(crate) struct Node {
     pub(crate) parents: Vec<Id>,
@@ -36,14 +35,6 @@ pub(crate) struct Graph {
     cut: HashSet<Id>,
     timeout: Duration,
     nodes: Mutex<HashMap<Id, Arc<Node>>>,
-    folders: Mutex<Folders>,
-}
-
-/// Trees as git stores them, since a walk wants one name from each.
-#[derive(Default)]
-struct Folders {
-    by_id: HashMap<Id, Arc<[u8]>>,
-    bytes: usize,
 }
 
 /// Commits to visit: the newest first, and of equals the first to be added.
@@ -124,7 +115,6 @@ impl Graph {
             cut: cut.lines().flat_map(Id::from_hex).collect(),
             timeout,
             nodes: Mutex::default(),
-            folders: Mutex::default(),
         })
     }
 
@@ -224,19 +214,7 @@ impl Graph {
     }
 
     fn named(&self, folder: Id, name: &[u8]) -> Result<Option<(EntryKind, Id)>> {
-        let known = locked(&self.folders).by_id.get(&folder).cloned();
-        let bytes = match known {
-            Some(bytes) => bytes,
-            None => {
-                let (_, bytes) = self.store.read(&ObjectId::of(&folder), MAX_STRUCTURE)?;
-                let mut folders = locked(&self.folders);
-                if folders.bytes > CACHED_FOLDER_BYTES {
-                    *folders = Folders::default();
-                }
-                folders.bytes += bytes.len();
-                folders.by_id.entry(folder).or_insert(bytes.into()).clone()
-            }
-        };
+        let (_, bytes) = self.store.shared(&ObjectId::of(&folder), MAX_STRUCTURE)?;
         for entry in TreeRefIter::from_bytes(&bytes, self.store.hash) {
             let entry = entry.map_err(Error::damaged)?;
             if entry.filename == name {

@@ -28,6 +28,7 @@ mod objects;
 mod origin;
 mod partial_clone;
 mod process;
+mod recent;
 mod recommit;
 mod refs;
 mod remote;

@@ -10,6 +10,7 @@ use bstr::ByteSlice;
 
 use crate::Result;
 use crate::process::Git;
+use crate::recent::Recent;
 use crate::store::Store;
 
 /// The variables by which git is told where a repository, its files and its index are.
@@ -30,6 +31,7 @@ pub struct Repository {
     pub(crate) format: String,
     /// Those of [`LOCATING`] that it was found by, as full paths.
     located: Vec<(&'static str, PathBuf)>,
+    pub(crate) recent: Recent,
 }
 
 impl Repository {
@@ -67,6 +69,7 @@ impl Repository {
             own,
             top,
             format,
+            recent: Recent::default(),
         })
     }
 
@@ -80,6 +83,7 @@ impl Repository {
             top: None,
             format: format.to_owned(),
             located: Vec::new(),
+            recent: Recent::default(),
         })
     }
 
@@ -98,7 +102,7 @@ impl Repository {
     }
 
     pub(crate) fn store(&self) -> Result<Store> {
-        Store::open(&self.common.join("objects"), &self.format)
+        Store::open(&self.common.join("objects"), self)
     }
 
     /// Lets the repository whose git folder is `borrower` read this one's objects.

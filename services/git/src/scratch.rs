@@ -53,7 +53,7 @@ impl Scratch {
         let attributes = format!("* conflict-marker-size={MARKER_SIZE} !merge !filter\n");
         fs::write(at("info/attributes"), attributes)?;
         origin.lend_to(folder.path())?;
-        let store = Arc::new(Store::open(&at("objects"), &origin.format)?);
+        let store = Arc::new(Store::open(&at("objects"), origin)?);
         Ok(Scratch {
             graph: Graph::new(store.clone(), &at("shallow"), workplace.timeout)?,
             store,

@@ -10,7 +10,8 @@ use gix_pack::cache::lru::MemoryCappedHashmap;
 use gix_zlib::Compression;
 
 use crate::alternates::Door;
-use crate::{Error, ObjectId, Result};
+use crate::recent::{Object, Recent};
+use crate::{Error, ObjectId, Repository, Result};
 
 /// The largest commit or tree that is read.
 pub(crate) const MAX_STRUCTURE: u64 = 64 << 20;
@@ -26,6 +27,7 @@ pub(crate) struct Store {
     /// A handle serves one thread at a time.
     idle: Mutex<Vec<HandleArc>>,
     folders: Mutex<Folders>,
+    recent: Recent,
 }
 
 #[derive(Default)]
@@ -36,8 +38,11 @@ struct Folders {
 }
 
 impl Store {
-    pub(crate) fn open(objects: &Path, format: &str) -> Result<Store> {
-        let hash = format.parse().map_err(|_| Error::Unexpected("rev-parse"))?;
+    pub(crate) fn open(objects: &Path, origin: &Repository) -> Result<Store> {
+        let hash = origin
+            .format
+            .parse()
+            .map_err(|_| Error::Unexpected("rev-parse"))?;
         let options = store::init::Options::default();
         let door = Door::to(objects)?;
         let entry = door.as_ref().map_or(objects, |door| &door.entry);
@@ -53,6 +58,7 @@ impl Store {
             own: loose::Store::at_opts(objects, hash, uncompressed),
             idle: Mutex::default(),
             folders: Mutex::default(),
+            recent: origin.recent.clone(),
         })
     }
 
@@ -67,16 +73,30 @@ impl Store {
     }
 
     pub(crate) fn read(&self, id: &ObjectId, limit: u64) -> Result<(Kind, Vec<u8>)> {
-        let (kind, size) = self.header(id)?;
+        let (kind, content) = self.shared(id, limit)?;
+        Ok((kind, content.to_vec()))
+    }
+
+    /// As [`Store::read`], with no copy.
+    pub(crate) fn shared(&self, id: &ObjectId, limit: u64) -> Result<Object> {
+        let known = self.recent.get(id.raw());
+        let (kind, size) = match &known {
+            Some((kind, content)) => (*kind, content.len() as u64),
+            None => self.header(id)?,
+        };
         if size > limit {
             return Err(Error::TooLarge { size, limit });
+        } else if let Some(known) = known {
+            return Ok(known);
         }
         // The buffer also holds the deltas, so only the content is kept.
         let mut buffer = Vec::new();
         let found = self.with_handle(|handle| handle.try_find(&id.raw(), &mut buffer));
         let found = found.map_err(Error::damaged)?;
         let object = found.ok_or_else(|| Error::NoObject(id.to_string()))?;
-        Ok((kind, object.data.to_vec()))
+        let object = (kind, object.data.into());
+        self.recent.keep(id.raw(), &object);
+        Ok(object)
     }
 
     /// A commit's headers and message, as git stores them.
@@ -110,7 +130,7 @@ impl Store {
         if let Some(folder) = locked(&self.folders).by_id.get(id) {
             return Ok(folder.clone());
         }
-        let (_, bytes) = self.read(&ObjectId::of(id), MAX_STRUCTURE)?;
+        let (_, bytes) = self.shared(&ObjectId::of(id), MAX_STRUCTURE)?;
         let folder = TreeRef::from_bytes(&bytes, self.hash).map_err(Error::damaged)?;
         let folder = Arc::new(folder.into_owned());
         let mut folders = locked(&self.folders);

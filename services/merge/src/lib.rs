@@ -25,7 +25,7 @@ mod verdict;
 mod version;
 mod vetoes;
 
-pub use carry::{Carried, Home, Vacated};
+pub use carry::{Carried, Home, Origin, Vacated};
 pub use examine::{Examined, examine};
 pub use hunk::{ConflictedFile, Hunk, Resolution, Ruling, Veto};
 pub use lines::{Merged, changed_lines, merge, merge_lines, without_conflict};

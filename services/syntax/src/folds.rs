@@ -23,7 +23,7 @@ const LIST_OPENERS: &str = "import export type const let var";
 
 const TYPE_WORDS: &str = "class struct enum union impl trait interface record object extension mod";
 /// In lines.
-const LONGEST_HEAD: usize = 40;
+pub(crate) const LONGEST_HEAD: usize = 40;
 
 struct Line<'a> {
     start: usize,
@@ -45,12 +45,14 @@ struct Body {
     last: usize,
 }
 
-/// Whole lines of `text`, in order, in bodies that touch none of the sorted ranges in `kept`.
+/// Whole lines of `text`, in order, in bodies that touch none of the sorted ranges in `kept`, and
+/// that are not `is_needed`.
 pub(crate) fn find(
     bodies: Bodies,
     which: Which,
     text: &[u8],
     kept: &[Range<usize>],
+    is_needed: impl Fn(&[u8]) -> bool,
 ) -> Vec<Range<usize>> {
     let mut folds = Vec::new();
     each_body(bodies, which, text, |whole, fold| {
@@ -61,6 +63,7 @@ pub(crate) fn find(
         };
         let folds_here = fold.len() >= SHORTEST
             && next.is_none_or(|range| range.start > whole.end)
+            && !is_needed(&text[fold.clone()])
             && is_whole(&text[fold.clone()]);
         folds.extend(folds_here.then_some(fold));
         folds_here

@@ -8,7 +8,7 @@ use regex::bytes::Regex;
 
 use crate::format::Format;
 use crate::outline::words::{Class, Word, loose_words, terms, words};
-use crate::profile::{Keywords, Mark, compile};
+use crate::profile::{Keywords, Mark, Trait, compile};
 use crate::symbols::is_this;
 use crate::wildcard::lists;
 
@@ -23,7 +23,10 @@ impl Format {
     }
 
     fn is_name(&self, word: &Word<'_>) -> bool {
-        word.class == Class::Name && !lists(self.keywords().reserved, word.text)
+        let known = self.keywords();
+        word.class == Class::Name
+            && !lists(known.reserved, word.text)
+            && !lists(known.also_reserved, word.text)
     }
 
     /// The names on `line`, unless it is a comment.
@@ -53,10 +56,13 @@ impl Format {
     /// The names that `line` may define, and the key that it may set.
     pub fn defined<'a>(&self, line: &'a [u8]) -> Vec<&'a [u8]> {
         let known = self.keywords();
-        if opens_comment(line) {
+        let is_attribute = matches!(line.trim_ascii(), [b'#', b'[', .., b']' | b'(']);
+        if opens_comment(line) || is_attribute {
             return Vec::new();
         } else if self.is_import(line) {
-            return self.names(line).collect();
+            let names = loose_words(line).filter(|it| self.is_name(it));
+            let last = names.filter(|it| !self.has(Trait::Code) || !is_step(&line[it.range.end..]));
+            return last.map(|it| it.text).collect();
         }
         let words: Vec<Word<'_>> = words(line).take(LONGEST_HEAD).collect();
         let first = words.first().map_or(&[][..], |word| word.text);
@@ -74,24 +80,75 @@ impl Format {
             |word: &Word<'_>| matches!(word.text, b"(" | b"{" | b";") || word.text[0] == b'=';
         let rest = &words[skipped.map_or(0, |close| close + 1)..];
         let head = &rest[..rest.iter().position(ends_head).unwrap_or(rest.len())];
+        let ends_as_call = line.first().is_some_and(u8::is_ascii_whitespace)
+            && !line.contains_str("):")
+            && !matches!(line.trim_ascii_end(), [.., b'{' | b'(']);
+        // No parameter starts with a string or a function.
+        let is_passed =
+            |it: &Word<'_>| it.class == Class::Quoted || lists("( async function", it.text);
         let is_call = head.len() == 1
             && skipped.is_none()
             && is_bracket(1)
-            && line[0].is_ascii_whitespace()
-            && !line.contains_str("):")
-            && !matches!(line.trim_ascii_end(), [.., b'{' | b'('])
+            && (ends_as_call || self.has(Trait::Code) && words.get(2).is_some_and(is_passed))
             && first.iter().any(u8::is_ascii_lowercase);
+        let in_type = self.in_types(head);
         let defines = |&(at, word): &(usize, &Word<'_>)| {
             let before = |back: usize| at.checked_sub(back).map_or(&[][..], |at| head[at].text);
             let next = head.get(at + 1).map(|next| next.text);
             let is_own = before(1) != b"." || before(2).to_str().is_ok_and(is_this);
             let is_last = matches!(next, None | Some(b":" | b"," | b"[" | b"?" | b"<" | b"]"));
-            let leads = at == 0 && next != Some(b".") && !lists(known.definers, word.text);
+            let leads = known.names_lead
+                && at == 0
+                && next != Some(b".")
+                && !lists(known.definers, word.text);
             let is_key = matches!(word.class, Class::Quoted | Class::Number) || self.is_name(word);
-            is_key && !is_call && is_own && (is_last || leads || lists(known.definers, before(1)))
+            is_key
+                && !is_call
+                && is_own
+                && ((is_last || leads) && !in_type[at] || lists(known.definers, before(1)))
         };
         let found = head.iter().enumerate().filter(defines);
         (found.map(|(_, word)| word.text.trim_with(|it| matches!(it, '"' | '\'')))).collect()
+    }
+
+    /// For each word before a line's first bracket, whether it is part of a type or a path.
+    fn in_types(&self, head: &[Word<'_>]) -> Vec<bool> {
+        let is_generic = head.last().is_some_and(|it| it.text.ends_with(b">"));
+        let (mut depth, mut is_after) = (0, false);
+        let each = head.iter().enumerate().map(|(at, word)| {
+            let [next, later] =
+                [1, 2].map(|step| head.get(at + step).map_or(&[][..], |it| it.text));
+            let is_path = next == b":" && later == b":";
+            let is_inside =
+                depth > 0 || is_after || is_path || next.starts_with(b"<") && !is_generic;
+            match word.text {
+                b"->" => is_after = true,
+                b"," if depth <= 0 => is_after = false,
+                b":" => is_after |= next != b":" && at > 0 && head[at - 1].text != b":",
+                text if word.class == Class::Operator => {
+                    depth +=
+                        text.find_iter("<").count() as isize - text.find_iter(">").count() as isize;
+                }
+                _ => {}
+            }
+            is_inside && !self.keywords().names_lead
+        });
+        each.collect()
+    }
+
+    /// The names that `line` may bind, for the rest of its function or its file.
+    pub fn bound<'a>(&self, line: &'a [u8]) -> Vec<&'a [u8]> {
+        if self.keywords().names_lead || self.is_import(line) || opens_comment(line) {
+            return self.names(line).collect();
+        }
+        let is_bare = |word: &Word<'_>| {
+            let (before, after) = (&line[..word.range.start], &line[word.range.end..]);
+            let is_member = before.ends_with(b".") && !before.ends_with(b"..");
+            let is_called = matches!(after, [b'(', ..] | [b'!', b'(' | b'[', ..]);
+            self.is_name(word) && !is_member && !is_called && !is_step(after)
+        };
+        let bare = words(line).filter(is_bare).map(|word| word.text);
+        bare.chain(self.defined(line)).collect()
     }
 
     /// Whether `line` may begin something with parameters or required members.
@@ -217,6 +274,11 @@ fn enclosing<'l, 'a>(
         depth = if is_around { reach(line) } else { depth };
         is_around
     })
+}
+
+/// Whether a name with this text after it only leads to another name.
+fn is_step(after: &[u8]) -> bool {
+    matches!(after, [b'.' | b'/', next, ..] if *next != b'.') || after.starts_with(b"::")
 }
 
 fn opens_comment(line: &[u8]) -> bool {

@@ -20,6 +20,10 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 
 use output::FAULT;
 
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Decides whether a merge conflict is real, and proposes a candidate when it is not.
 #[derive(Parser)]
 #[command(name = "umpire", version)]

@@ -10,7 +10,7 @@ use crate::ask::show;
 use crate::steps::generated;
 use crate::trees::Version;
 
-const FORMS: &str = "that is none of `file VERSION PATH[:FROM-TO]`, `definition VERSION PATH:NAME`, `diff SIDE PATH` and `search VERSION TEXT`";
+const FORMS: &str = "that is none of `file VERSION PATH[:FROM-TO]`, `definition VERSION PATH:NAME`, `folder VERSION PATH`, `diff SIDE PATH` and `search VERSION TEXT`";
 const MOST_MATCHES: usize = 40;
 const MOST_IN_A_FILE: usize = 6;
 const MOST_SEARCHED: usize = 128 << 20;
@@ -42,6 +42,7 @@ fn look_up(reader: &Reader, request: &str) -> Result<String, String> {
             .map_err(|why| why.to_string())
     };
     match (what, side) {
+        ("folder", _) => Ok(folder(reader, version, rest)),
         ("file", _) => {
             let range = rest.rsplit_once(':').and_then(|(path, range)| {
                 let (from, to) = range.split_once('-')?;
@@ -74,6 +75,28 @@ fn look_up(reader: &Reader, request: &str) -> Result<String, String> {
         ("search", _) if !rest.is_empty() => Ok(search(reader, version, rest)),
         _ => Err(FORMS.into()),
     }
+}
+
+/// The last of the files in and under a folder, as those of a series are the newest. One that may
+/// not be read is not named.
+fn folder(reader: &Reader, version: Version, path: &str) -> String {
+    let start = format!("{}/", path.trim_end_matches('/'));
+    let all = reader.view.paths(version).unwrap_or_default();
+    let inside = all
+        .iter()
+        .rev()
+        .filter(|it| it.starts_with_str(&start) || path == ".");
+    let mut open = inside.filter(|it| reader.real(version, it.as_bstr()).is_ok());
+    let mut shown = open
+        .by_ref()
+        .take(MOST_MATCHES)
+        .map(|it| format!("{}\n", reader.remark(&name(it))))
+        .collect_vec();
+    shown.extend(
+        open.next()
+            .map(|_| "[earlier ones are left out]\n".to_owned()),
+    );
+    shown.into_iter().rev().collect()
 }
 
 /// Only text as it may be shown can match, so that no guess at a secret is ever confirmed.

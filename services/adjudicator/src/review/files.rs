@@ -52,10 +52,16 @@ impl<'v> Files<'v> {
         })
     }
 
-    pub(super) fn review(&self, limits: &Limits) -> Result<Vec<Review>, Stop> {
+    /// What stops a review, found before the costly work begins.
+    pub(super) fn admit(&self) -> Result<(), Stop> {
         for text in &self.texts {
             Stop::unless_fit_to_show(&text.path, &bstr::join("\n", text.written()))?;
         }
+        let fits = |it: &ResolvedText| it.fits().map_err(|error| Stop::from(error).about(&it.path));
+        self.texts.iter().try_for_each(fits)
+    }
+
+    pub(super) fn review(&self, limits: &Limits) -> Result<Vec<Review>, Stop> {
         let mut accounts = Vec::new();
         for batch in free::batches(&self.texts, longest) {
             accounts.extend(parallel::try_map(&Vec::from_iter(batch), |&text| {
@@ -232,7 +238,21 @@ fn withhold_if_sensitive(text: &ResolvedText, review: &mut Review) {
     if let Some(what) = versions.find_map(|version| umpire_gate::sensitive(version)) {
         review.warnings.clear();
         for finding in &mut review.findings {
-            finding.detail = format!("the text is withheld, as the file holds {what}");
+            let found = match (finding.kind, finding.side) {
+                (FindingKind::Lost, Some(side)) => format!(
+                    "a change of the {side}'s is not in effect here; restore it, or give a reason"
+                ),
+                (FindingKind::Lost, None) => {
+                    "what both sides kept is not in effect here; restore it, or give a reason"
+                        .into()
+                }
+                (FindingKind::Syntax, _) => {
+                    "the file does not parse; mend it at or before this line".into()
+                }
+                (FindingKind::Duplicate, _) => "something appears twice here; keep one".into(),
+                _ => "neither side has this as it stands".into(),
+            };
+            finding.detail = format!("{found} (the text is withheld, as the file holds {what})");
             finding.text = None;
         }
     }

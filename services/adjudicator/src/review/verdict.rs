@@ -38,6 +38,7 @@ pub(crate) struct Reviewed {
 /// All that is to be found in the merged tree of `resolved`.
 pub(crate) fn of(resolved: &dyn View, hand: Hand, limits: &Limits) -> Result<Reviewed, Stop> {
     let files = Files::read(resolved, limits)?;
+    files.admit()?;
     let has_markers = (files.findings.iter()).any(|it| it.kind == FindingKind::Markers);
     let (reviews, in_tree) = parallel::join(
         || files.review(limits),

@@ -1,12 +1,15 @@
 //! Deletions and moves: what can be made of a conflict in which one side took something away.
 
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use bstr::{BStr, BString, ByteSlice};
 use itertools::Itertools;
 use once_cell::sync::OnceCell;
 use umpire_collisions::names;
 use umpire_contracts::{DecidedBy, Label, Side, Sides};
 use umpire_git::Mode;
-use umpire_merge::{Carried, Home, Resolution, Vacated};
+use umpire_merge::{Carried, Home, Origin, Resolution, Vacated};
 use umpire_syntax::Language;
 use umpire_syntax::outline::Outline;
 
@@ -25,6 +28,7 @@ struct Search<'a> {
     settings: &'a Settings,
     /// All that has been offered, which has to fit together.
     offered: Vec<Carried>,
+    homes: HashMap<(Kind, Side), Rc<OnceCell<Vec<Home>>>>,
 }
 
 /// Adds the option `moved` where there is one, and decides what needs no judgement.
@@ -37,6 +41,7 @@ pub(super) fn follow(
         view,
         settings,
         offered: Vec::new(),
+        homes: HashMap::new(),
     };
     for mut obstacle in std::mem::take(&mut docket.obstacles) {
         let mut others = view.conflicts().others.iter();
@@ -88,7 +93,8 @@ impl Search<'_> {
             return Ok(Some((Whole::Side(mover), reason)));
         }
         let texts = texts.each_ref().map(|it| it.as_deref().unwrap_or_default());
-        let carried = self.carry(path, texts, texts, mover);
+        let origin = Origin::new(path, texts, [texts.base].into_iter());
+        let carried = self.carry(&origin, texts, mover);
         if carried.is_empty() {
             return Ok(None);
         }
@@ -140,19 +146,22 @@ impl Search<'_> {
     }
 
     fn in_file(&mut self, file: &mut File) -> Result<(), Stop> {
-        let mut versions = None;
-        for index in 0..file.hunks.len() {
+        let is_open = |&index: &usize| {
             let hunk = &file.hunks[index];
-            if hunk.ruling.is_some() || hunk.sides.base.is_empty() || file.is_chosen(index) {
-                continue;
-            }
-            let texts: &Sides<Vec<u8>> = match &versions {
-                Some(texts) => texts,
-                None => versions.insert(self.view.versions(file.path.as_bstr())?),
-            };
-            let [texts, region] = [texts, &hunk.sides].map(|it| it.each_ref().map(Vec::as_slice));
+            hunk.ruling.is_none() && !hunk.sides.base.is_empty() && !file.is_chosen(index)
+        };
+        let open = (0..file.hunks.len()).filter(is_open).collect_vec();
+        if open.is_empty() {
+            return Ok(());
+        }
+        let (path, texts) = (file.path.clone(), self.view.versions(file.path.as_bstr())?);
+        let regions = open.iter().map(|&index| &file.hunks[index].sides.base[..]);
+        let origin = Origin::new(&path, texts.each_ref().map(Vec::as_slice), regions);
+        for index in open {
+            let hunk = &file.hunks[index];
+            let region = hunk.sides.each_ref().map(Vec::as_slice);
             let found = Side::BOTH.into_iter().find_map(|mover| {
-                let carried = self.carry(file.path.as_bstr(), texts, region, mover);
+                let carried = self.carry(&origin, region, mover);
                 (!carried.is_empty()).then_some((mover, carried))
             });
             let Some((mover, carried)) = found else {
@@ -180,18 +189,12 @@ impl Search<'_> {
     }
 
     /// A file that cannot be parsed, shown or edited only costs the option.
-    fn carry(
-        &mut self,
-        path: &BStr,
-        texts: Sides<&[u8]>,
-        region: Sides<&[u8]>,
-        mover: Side,
-    ) -> Vec<Carried> {
-        let homes = OnceCell::new();
-        let homes = || &homes.get_or_init(|| self.homes(path, mover).unwrap_or_default())[..];
+    fn carry(&mut self, file: &Origin<'_>, region: Sides<&[u8]>, mover: Side) -> Vec<Carried> {
+        let (path, texts) = (file.path.as_bstr(), file.texts);
+        let known = (self.homes.entry((kind(path), mover)).or_default()).clone();
+        let homes = || &known.get_or_init(|| self.homes(path, mover).unwrap_or_default())[..];
         let vacated = Vacated {
-            path,
-            texts,
+            file,
             region,
             mover,
         };
@@ -230,11 +233,6 @@ impl Search<'_> {
     /// they cannot all be read, since one that is left out could be a second home.
     fn homes(&self, path: &BStr, mover: Side) -> Result<Vec<Home>, Stop> {
         let view = self.view;
-        let kind = |path: &[u8]| match Language::of(path, b"") {
-            Some(language) if language.hosts_scripts() => Ok(language),
-            Some(language) => Ok(language.family()),
-            None => Err(path.rsplit_str(".").next().map(BString::from)),
-        };
         let changes = view.changes(mover)?.iter().filter(|change| {
             change.kind != ChangeKind::Deleted
                 && kind(&change.path) == kind(path)
@@ -267,6 +265,17 @@ impl Search<'_> {
         letters(base).eq(letters(edited))
             && matches!((read(base), read(edited)), (Ok(base), Ok(edited))
                 if base.errors() + edited.errors() == 0 && base.root().is_like(&edited.root()))
+    }
+}
+
+/// A definition moves only between files that have the same: a family of languages, or an ending.
+type Kind = Result<Language, Option<BString>>;
+
+fn kind(path: &[u8]) -> Kind {
+    match Language::of(path, b"") {
+        Some(language) if language.hosts_scripts() => Ok(language),
+        Some(language) => Ok(language.family()),
+        None => Err(path.rsplit_str(".").next().map(BString::from)),
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the words of one side's changed lines suggest. That only decides what is worth parsing.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
@@ -36,7 +37,10 @@ struct Lines<'a> {
     format: Format,
     all: Vec<&'a [u8]>,
     starts: Vec<usize>,
-    functions: Vec<Range<usize>>,
+    text: &'a [u8],
+    /// The first line of each paragraph that starts at the margin, and its functions once they are
+    /// asked for.
+    paragraphs: Vec<(usize, OnceCell<Vec<Range<usize>>>)>,
 }
 
 impl Edit {
@@ -141,6 +145,16 @@ impl Edit {
         names
     }
 
+    /// Those of them that it may have bound.
+    pub(super) fn unbound<'t>(&self, run: &Run, before: &'t [u8]) -> Vec<&'t [u8]> {
+        let dropped: HashSet<_> = self.dropped(run, before).into_iter().collect();
+        let old = before[run.before.clone()]
+            .lines()
+            .filter(|_| !dropped.is_empty());
+        let bound = old.flat_map(|line| self.format.bound(line));
+        bound.filter(|name| dropped.contains(name)).collect()
+    }
+
     /// The names that the new lines outside functions seem to define.
     pub(super) fn defined(&self) -> impl Iterator<Item = &[u8]> {
         self.outer.lines().flat_map(|it| self.format.defined(it))
@@ -158,10 +172,16 @@ impl<'a> Lines<'a> {
             format,
             all: Vec::new(),
             starts: vec![0],
-            functions: format.functions(text),
+            text,
+            paragraphs: vec![Default::default()],
         };
-        let mut in_comment = false;
+        let (mut in_comment, mut is_after_blank) = (false, false);
         for line in text.lines_with_terminator() {
+            // A label stands at the margin too, but alone.
+            if is_after_blank && line[0].is_ascii_alphabetic() && line.contains(&b' ') {
+                lines.paragraphs.push((lines.all.len(), OnceCell::new()));
+            }
+            is_after_blank = line.trim_ascii().is_empty();
             // A star goes on with a comment, but starts a line of code just as well.
             let start = line.trim_ascii_start();
             in_comment = start.starts_with(b"/*") && !line.contains_str("*/")
@@ -179,10 +199,16 @@ impl<'a> Lines<'a> {
     }
 
     fn is_in_function(&self, line: usize) -> bool {
-        let at = self.starts[line];
-        let next = self
-            .functions
-            .get(self.functions.partition_point(|it| it.end <= at));
+        let index = self.paragraphs.partition_point(|it| it.0 <= line) - 1;
+        let (first, functions) = &self.paragraphs[index];
+        let end = self
+            .paragraphs
+            .get(index + 1)
+            .map_or(self.all.len(), |it| it.0);
+        let whole = self.bytes(&(*first..end));
+        let functions = functions.get_or_init(|| self.format.functions(&self.text[whole.clone()]));
+        let at = self.starts[line] - whole.start;
+        let next = functions.get(functions.partition_point(|it| it.end <= at));
         next.is_some_and(|it| it.start <= at)
     }
 

@@ -23,6 +23,8 @@ pub(super) enum Reading {
     Whole,
     /// Without the insides of its functions.
     Definitions,
+    /// With the definitions that a side may use, and the other took away.
+    Taken(Side),
     /// With the insides of the functions in which a side may newly use what the other took away.
     Additions(Side),
 }

@@ -1,5 +1,6 @@
 //! A source file with its symbols.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use umpire_syntax::outline::Outline;
@@ -31,11 +32,9 @@ pub struct Use<'a> {
 impl File {
     /// `None` for a file in no supported programming language.
     pub fn parse(path: &str, text: &[u8], limits: Limits) -> Result<Option<File>, ParseError> {
-        if !Language::of(path, text).is_some_and(Language::has_symbols) {
-            return Ok(None);
-        }
-        let outline = Outline::whole(Format::of(path.as_bytes(), text), text.to_vec(), limits)?;
-        Ok(File::new(path, outline, limits))
+        File::read(path, text, limits, |format, text| {
+            Outline::whole(format, text, limits)
+        })
     }
 
     /// The definitions that other files can use, and all of the functions that touch the sorted `ranges`.
@@ -45,12 +44,22 @@ impl File {
         ranges: &[Range<usize>],
         limits: Limits,
     ) -> Result<Option<File>, ParseError> {
-        let format = Format::of(path.as_bytes(), text);
-        if !format.language().is_some_and(Language::has_symbols) {
-            return Ok(None);
-        }
-        let outline = Outline::of_definitions(format, text.to_vec(), ranges, limits)?;
-        Ok(File::new(path, outline, limits))
+        File::read(path, text, limits, |format, text| {
+            Outline::of_definitions(format, text, ranges, limits)
+        })
+    }
+
+    /// The same, where only the definitions of `names` are sure to be there.
+    pub fn about(
+        path: &str,
+        text: &[u8],
+        names: &HashSet<&[u8]>,
+        ranges: &[Range<usize>],
+        limits: Limits,
+    ) -> Result<Option<File>, ParseError> {
+        File::read(path, text, limits, |format, text| {
+            Outline::of_names(format, text, names, ranges, limits)
+        })
     }
 
     /// How many words were parsed, which is what its memory grows with.
@@ -114,6 +123,19 @@ impl File {
     pub fn members<'a>(&'a self, owner: &'a str) -> impl Iterator<Item = &'a Definition> {
         let all = self.symbols.definitions.iter();
         all.filter(move |found| found.owner() == Some(owner))
+    }
+
+    fn read(
+        path: &str,
+        text: &[u8],
+        limits: Limits,
+        outline: impl FnOnce(Format, Vec<u8>) -> Result<Outline, ParseError>,
+    ) -> Result<Option<File>, ParseError> {
+        let format = Format::of(path.as_bytes(), text);
+        if !format.language().is_some_and(Language::has_symbols) {
+            return Ok(None);
+        }
+        Ok(File::new(path, outline(format, text.to_vec())?, limits))
     }
 
     fn new(path: &str, outline: Outline, limits: Limits) -> Option<File> {

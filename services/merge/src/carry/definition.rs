@@ -96,21 +96,22 @@ impl Definition {
         }
     }
 
-    /// The definition in another version of its own file, however it was changed.
-    pub(super) fn find(
+    /// Whether a later version of `base` still has the definition, however it was changed.
+    pub(super) fn stays(
         &self,
         path: &[u8],
-        text: &[u8],
+        [base, text]: [&[u8]; 2],
         limits: Limits,
-    ) -> Result<Option<Definition>, ParseError> {
-        let word = loose_words(self.name.as_bytes()).filter(|it| it.class == Class::Name);
-        let word = word
-            .map(|it| it.text)
-            .max_by_key(|it| it.len())
-            .unwrap_or(b"\n");
+    ) -> Result<bool, ParseError> {
+        let head = base[self.head..].lines().next().unwrap_or_default();
+        let count = |text: &[u8]| text.find_iter(head).count();
+        if head.contains_str(&self.name) && count(text) >= count(base) {
+            return Ok(true);
+        }
+        let word = self.word().unwrap_or(b"\n");
         let places = text.find_iter(word).map(|at| at..at + word.len());
         let found = self.namesakes(path, text, &places.collect_vec(), limits)?;
-        Ok(found.into_iter().find(|it| it.scope == self.scope))
+        Ok(found.iter().any(|it| it.scope == self.scope))
     }
 
     /// The definitions in a file that have its name and at least half of its lines.
@@ -120,6 +121,12 @@ impl Definition {
         text: &[u8],
         limits: Limits,
     ) -> Result<Vec<Definition>, ParseError> {
+        if self
+            .word()
+            .is_some_and(|it| self.text.contains_str(it) && !text.contains_str(it))
+        {
+            return Ok(Vec::new());
+        }
         let own: HashSet<_> = telling_lines(&self.text).map(|(_, line)| line).collect();
         let has_half = |text: &[u8]| {
             let lines = telling_lines(text).map(|(_, line)| line);
@@ -138,6 +145,12 @@ impl Definition {
     /// `version`, is like many others by chance.
     pub(super) fn can_move(&self, is_code: bool) -> bool {
         is_code && self.scope.is_empty() || telling_lines(&self.text).count() > 1
+    }
+
+    /// The longest word of its name, which every namesake has.
+    fn word(&self) -> Option<&[u8]> {
+        let words = loose_words(self.name.as_bytes()).filter(|it| it.class == Class::Name);
+        words.map(|it| it.text).max_by_key(|it| it.len())
     }
 
     fn namesakes(

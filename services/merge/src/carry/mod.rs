@@ -5,6 +5,7 @@
 
 mod definition;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use bstr::{BString, ByteSlice};
@@ -23,12 +24,58 @@ const MOST: usize = 50;
 
 /// A conflict in which `mover` may have taken away what the other side edited.
 pub struct Vacated<'a> {
-    pub path: &'a [u8],
-    /// The three whole files. The mover's is empty if it deleted the file.
-    pub texts: Sides<&'a [u8]>,
-    /// The hunk, or the whole files again.
+    pub file: &'a Origin<'a>,
+    /// The hunk, or the whole files.
     pub region: Sides<&'a [u8]>,
     pub mover: Side,
+}
+
+/// A conflicted file that definitions may have left. Its base is parsed once, if at all.
+pub struct Origin<'a> {
+    pub path: &'a [u8],
+    /// The mover's is empty if it deleted the file.
+    pub texts: Sides<&'a [u8]>,
+    places: Vec<Range<usize>>,
+    outline: OnceCell<Result<Outline, ParseError>>,
+}
+
+impl<'a> Origin<'a> {
+    /// `regions` are the base's text of each conflict in it.
+    pub fn new<'r>(
+        path: &'a [u8],
+        texts: Sides<&'a [u8]>,
+        regions: impl Iterator<Item = &'r [u8]>,
+    ) -> Self {
+        let place = |region: &[u8]| {
+            let start = start_of(region, texts.base)?;
+            Some(start.saturating_sub(1)..start + region.len() + 1)
+        };
+        Origin {
+            path,
+            texts,
+            places: regions
+                .filter_map(place)
+                .sorted_by_key(|it| it.start)
+                .collect(),
+            outline: OnceCell::new(),
+        }
+    }
+
+    fn outline(&self, limits: Limits) -> Result<&Outline, ParseError> {
+        let base = self.texts.base;
+        let read = || {
+            Outline::around(
+                Format::of(self.path, base),
+                base.into(),
+                &self.places,
+                limits,
+            )
+        };
+        self.outline
+            .get_or_init(read)
+            .as_ref()
+            .map_err(Clone::clone)
+    }
 }
 
 /// Another file that the mover changed.
@@ -69,9 +116,10 @@ impl Vacated<'_> {
         if edits.is_empty() {
             return Ok(Vec::new());
         }
-        let (base, places) = (self.texts.base, edits.iter().map(Edit::reach).collect_vec());
-        let outline = Outline::around(Format::of(self.path, base), base.into(), &places, limits)?;
-        let mut definitions = Definition::around(&outline, &places);
+        let Origin { path, texts, .. } = self.file;
+        let places = edits.iter().map(Edit::reach).collect_vec();
+        let outline = self.file.outline(limits)?;
+        let mut definitions = Definition::around(outline, &places);
         let is_code = outline.language().is_some_and(|it| it.is_code());
         definitions.retain(|it| it.can_move(is_code));
         if !(edits.iter())
@@ -88,11 +136,7 @@ impl Vacated<'_> {
                 .filter(|it| definition.holds(it))
                 .cloned()
                 .collect_vec();
-            if own.is_empty()
-                || definition
-                    .find(self.path, self.texts[self.mover], limits)?
-                    .is_some()
-            {
+            if own.is_empty() || definition.stays(path, [texts.base, texts[self.mover]], limits)? {
                 continue;
             }
             if let Some(found) = self.carry(definition, &own, homes(), limits)? {
@@ -109,12 +153,8 @@ impl Vacated<'_> {
         let lines = (self.region).map(|text| text.lines_with_terminator().collect_vec());
         let lost = changes(&lines.base, &lines[self.mover]).into_iter();
         let lost: usize = lost.map(|change| change.old.len()).sum();
-        let base = self.texts.base;
-        let starts = base.find_iter(self.region.base);
-        let start = starts
-            .filter(|&at| at == 0 || base[at - 1] == b'\n')
-            .exactly_one();
-        let (Ok(start), true) = (start, 2 * lost > lines.base.len()) else {
+        let start = start_of(self.region.base, self.file.texts.base);
+        let (Some(start), true) = (start, 2 * lost > lines.base.len()) else {
             return Vec::new();
         };
         let offsets = lines.base.iter().scan(start, |at, line| {
@@ -196,6 +236,15 @@ impl Carried {
         }
         Some(files)
     }
+}
+
+/// Where whole lines stand in `text`, if they do so once.
+fn start_of(lines: &[u8], text: &[u8]) -> Option<usize> {
+    let starts = text.find_iter(lines).take_while(|_| !lines.is_empty());
+    starts
+        .filter(|&at| at == 0 || text[at - 1] == b'\n')
+        .exactly_one()
+        .ok()
 }
 
 fn spliced(text: &[u8], range: &Range<usize>, new: &[u8]) -> Vec<u8> {

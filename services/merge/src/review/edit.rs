@@ -7,6 +7,7 @@ use umpire_syntax::outline::{Role, Sign, Statement, Token, Voice, is_binder};
 use super::comparison::{Edit, Viewpoint};
 use super::tokens::{Counts, common, less, same, word};
 use crate::diff::changes;
+use crate::rules::remarks::is_directive;
 use crate::version::Version;
 
 /// The most of a side's edits that are searched for one like another.
@@ -237,6 +238,7 @@ impl<'a> Viewpoint<'_, 'a, '_> {
     }
 
     /// Whether running text was written anew with most of the side's words, and all of its numbers.
+    /// Any new wording serves for a comment that no tool obeys.
     fn is_reworded(
         self,
         statement: &Statement<'_>,
@@ -248,8 +250,8 @@ impl<'a> Viewpoint<'_, 'a, '_> {
         let terms = inserted.iter().filter(|it| it.is_term()).count();
         self.is_running(statement)
             && self.all.written[heir].iter().any(is_fresh)
-            && missing.iter().all(|it| it.sign == Sign::Name)
-            && 3 * missing.len() <= terms
+            && (statement.voice == Voice::Comment && !is_directive(statement.part.text())
+                || missing.iter().all(|it| it.sign == Sign::Name) && 3 * missing.len() <= terms)
     }
 
     /// The operators that the result puts in, and the words that it puts into a string, unless they

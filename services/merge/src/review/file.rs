@@ -71,6 +71,15 @@ impl ResolvedText {
         })
     }
 
+    /// Whether every version is short enough to be reviewed.
+    pub fn fits(&self) -> Result<(), ParseError> {
+        let mut texts = self.texts().into_array().into_iter().chain([&*self.result]);
+        match texts.any(|it| it.len() > MOST_WORDS && loose_words(it).nth(MOST_WORDS).is_some()) {
+            true => Err(ParseError::TooWordy(MOST_WORDS)),
+            false => Ok(()),
+        }
+    }
+
     /// A file with markers has no other finding, as all would follow from those. `shared` gives a
     /// later version than the base that both sides once held, and is asked only if something seems
     /// lost: what a side has revised since then is its own to revise.
@@ -79,11 +88,7 @@ impl ResolvedText {
         shared: impl FnOnce() -> Option<Vec<u8>>,
         limits: Limits,
     ) -> Result<Account<'_>, ParseError> {
-        for text in self.texts().into_array().into_iter().chain([&*self.result]) {
-            if text.len() > MOST_WORDS && loose_words(text).nth(MOST_WORDS).is_some() {
-                return Err(ParseError::TooWordy(MOST_WORDS));
-            }
-        }
+        self.fits()?;
         let mut account = Account::default();
         if let Some(markers) = self.markers() {
             account.review.findings.push(markers);

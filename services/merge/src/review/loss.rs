@@ -56,7 +56,7 @@ pub(super) enum How {
     Dropped,
     CommentedOut,
     /// Holds what the result has instead.
-    Altered(Excerpt),
+    Altered(Vec<u8>),
     Unreached,
     Skipped,
     /// Holds the head of the block that the result has it in, unless that is the file.
@@ -126,11 +126,15 @@ impl Remark<'_> {
             line: Some(self.line),
             text: Some(lines.iter().take(SHOWN).map(cut).collect()),
             kept_test: self.is_kept_test,
-            ..Finding::new(self.how.kind(), path, self.sentence(&named(&lines)))
+            ..Finding::new(self.how.kind(), path, self.sentence(&lines))
         }
     }
 
-    fn sentence(&self, what: &str) -> String {
+    fn sentence(&self, lines: &[&[u8]]) -> String {
+        let what = match &self.how {
+            How::Altered(new) => named(lines, new),
+            _ => named(lines, b""),
+        };
         let who = self
             .side
             .map_or("both sides".into(), |it| format!("the {it}"));
@@ -141,10 +145,13 @@ impl Remark<'_> {
                 format!("{had}, and the result has it only in a comment or a string"),
                 "make it code again",
             ),
-            How::Altered(new) => (
-                format!("{had}, and the result has {new}"),
-                "restore the change",
-            ),
+            How::Altered(new) => {
+                let new = Excerpt::apart_from(new, lines.first().copied().unwrap_or_default());
+                (
+                    format!("{had}, and the result has {new}"),
+                    "restore the change",
+                )
+            }
             How::Unreached => (
                 format!("{had}, and the result never reaches it"),
                 "put it where it runs",
@@ -197,8 +204,9 @@ impl Remark<'_> {
     }
 }
 
-fn named(lines: &[&[u8]]) -> String {
-    let first = Excerpt::of(lines.first().copied().unwrap_or_default());
+/// `instead` is what stands in the place of the first line.
+fn named(lines: &[&[u8]], instead: &[u8]) -> String {
+    let first = Excerpt::apart_from(lines.first().copied().unwrap_or_default(), instead);
     match lines.len() {
         0 | 1 => first.to_string(),
         2 => format!("{first} and 1 more line"),

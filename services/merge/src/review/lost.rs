@@ -283,7 +283,7 @@ impl<'a, 't> Viewpoint<'_, 'a, 't> {
             how: match undone {
                 Undone::Back(_) => How::Kept,
                 Undone::Missing(_) if is_rivals => How::Dropped,
-                _ => How::Altered(Excerpt::of(self.result.lines.line(line))),
+                _ => How::Altered(self.result.lines.line(line).to_vec()),
             },
             side: self.wrote(at).then_some(self.side),
             line,

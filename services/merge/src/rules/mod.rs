@@ -5,7 +5,7 @@ mod change;
 mod commute;
 mod findings;
 mod records;
-mod remarks;
+pub(crate) mod remarks;
 mod signs;
 
 use std::collections::BTreeMap;

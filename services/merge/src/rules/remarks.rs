@@ -31,7 +31,7 @@ pub(super) fn continues_list(comment: &Part<'_>) -> bool {
 }
 
 /// Whether a comment may be meant for a tool, which any of a word or two may.
-fn is_directive(comment: &[u8]) -> bool {
+pub(crate) fn is_directive(comment: &[u8]) -> bool {
     addresses_a_tool(comment) || matches!(said(comment).fields().take(3).count(), 1 | 2)
 }
 

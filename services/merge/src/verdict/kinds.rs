@@ -159,4 +159,20 @@ impl Excerpt {
                 .collect(),
         )
     }
+
+    /// The part of `text` in which it first differs from `other`, if its start does not show that.
+    pub(crate) fn apart_from(text: &[u8], other: &[u8]) -> Excerpt {
+        const WORDS_BEFORE: usize = 2;
+        if Excerpt::of(text) != Excerpt::of(other) || text.fields().eq(other.fields()) {
+            return Excerpt::of(text);
+        }
+        let shared = (text.fields().zip(other.fields())).take_while(|(one, other)| one == other);
+        match shared.count().saturating_sub(WORDS_BEFORE) {
+            0 => Excerpt::of(text),
+            skipped => Excerpt::of(format!(
+                "…{}",
+                bstr::join(" ", text.fields().skip(skipped)).as_bstr()
+            )),
+        }
+    }
 }

@@ -10,8 +10,8 @@ use crate::profile::Relation::*;
 use crate::profile::Spelling::*;
 use crate::profile::Trait::*;
 use crate::profile::{
-    Bodies, ImportNames, Imported, Imports, Is, Meaning, Names, Profile, Reader, Sharing, Words,
-    nouns, when,
+    Bodies, ImportNames, Imported, Imports, Is, Keywords, Meaning, Names, Profile, Reader, Sharing,
+    Words, nouns, when,
 };
 
 pub(super) static C_SHARP: Profile = Profile {
@@ -32,6 +32,11 @@ pub(super) static C_SHARP: Profile = Profile {
     },
     import_names: ImportNames::Whole,
     bodies: Bodies::Braces,
+    keywords: &Keywords {
+        also_reserved: "bool break catch class continue double finally float foreach int internal long new private protected public readonly string switch throw try using void",
+        names_lead: false,
+        ..Keywords::COMMON
+    },
     names: Some(&NAMES),
     meanings: &[MEANINGS],
     ..Profile::PLAIN

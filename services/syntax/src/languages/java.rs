@@ -12,7 +12,8 @@ use crate::profile::Relation::*;
 use crate::profile::Spelling::*;
 use crate::profile::Trait::*;
 use crate::profile::{
-    Bodies, Imports, Is, Meaning, Names, Profile, Reader, Sharing, Words, nodes, nouns, when,
+    Bodies, Imports, Is, Keywords, Meaning, Names, Profile, Reader, Sharing, Words, nodes, nouns,
+    when,
 };
 
 pub(super) static JAVA: Profile = Profile {
@@ -29,6 +30,11 @@ pub(super) static JAVA: Profile = Profile {
     kinds: &[PARTS, SYMBOLS],
     words: Words::CODE,
     bodies: Bodies::Braces,
+    keywords: &Keywords {
+        also_reserved: "boolean break catch char class continue double final finally float instanceof int long new private protected public switch throw throws try void",
+        names_lead: false,
+        ..Keywords::COMMON
+    },
     names: Some(&NAMES),
     meanings: &[MEANINGS],
     ..Profile::PLAIN

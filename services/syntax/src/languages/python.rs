@@ -43,6 +43,8 @@ pub(super) static PYTHON: Profile = Profile {
     meanings: &[MEANINGS, &common::catalogue("dictionary")],
     bodies: Bodies::Indented("def async class"),
     keywords: &Keywords {
+        also_reserved: "as async await break class continue def del elif except finally lambda pass raise try with yield False True",
+        names_lead: false,
         constructors: "__init__",
         records: "dataclass BaseModel NamedTuple",
         tuples: "tuple Tuple",

@@ -37,6 +37,8 @@ pub(super) static RUST: Profile = Profile {
     },
     bodies: Bodies::Braces,
     keywords: &Keywords {
+        also_reserved: "as async await break continue dyn enum fn impl let loop match mod move ref struct trait unsafe where",
+        names_lead: false,
         wrappers: "Result Option",
         relative: "./ super:: self:: include",
         unsaid: "crate self super",

@@ -75,6 +75,8 @@ const SCRIPT: Profile = Profile {
     meanings: &[MEANINGS, &common::catalogue("object")],
     bodies: Bodies::Braces,
     keywords: &Keywords {
+        also_reserved: "async await break case catch class continue export finally function instanceof let switch throw try typeof undefined var void",
+        names_lead: false,
         constructors: "constructor",
         promises: "Promise",
         relative: "./ import.meta __dirname",

@@ -49,6 +49,8 @@ fn digest(text: &[u8]) -> u128 {
 
 /// The value of a whole number or a shifted one, in any base, with any suffix or parentheses.
 pub(super) fn number(text: &[u8]) -> Option<Number> {
+    let is_filler = |byte: &&u8| byte.is_ascii_whitespace() || b"()_-+".contains(byte);
+    (text.iter().find(|it| !is_filler(it))).filter(|it| it.is_ascii_digit())?;
     let text: String = text
         .chars()
         .filter(|c| !c.is_whitespace() && !"()_".contains(*c))

@@ -1,11 +1,15 @@
 //! One version of a file, read once.
 
+use std::collections::HashSet;
 use std::ops::Range;
+
+use bstr::ByteSlice;
 
 use super::blocks::Shape;
 use super::embedded::{self, Embedded};
 use super::nodes;
 use super::part::{Inner, Part};
+use super::words::loose_words;
 use crate::document::Document;
 use crate::folds::{self, Which};
 use crate::format::Format;
@@ -45,7 +49,13 @@ impl Outline {
         ranges: &[Range<usize>],
         limits: Limits,
     ) -> Result<Outline, ParseError> {
-        let folds = folds::find(format.table.profile.bodies, Which::Any, &text, ranges);
+        let folds = folds::find(
+            format.table.profile.bodies,
+            Which::Any,
+            &text,
+            ranges,
+            |_| false,
+        );
         Outline::read(format, text, folds, limits)
     }
 
@@ -57,8 +67,57 @@ impl Outline {
         ranges: &[Range<usize>],
         limits: Limits,
     ) -> Result<Outline, ParseError> {
-        let mut folds = folds::find(format.table.profile.bodies, Which::Functions, &text, ranges);
-        folds.retain(|fold| !format.may_define_members(&text[fold.clone()]));
+        let is_needed = |body: &[u8]| format.may_define_members(body);
+        let folds = folds::find(
+            format.table.profile.bodies,
+            Which::Functions,
+            &text,
+            ranges,
+            is_needed,
+        );
+        Outline::read(format, text, folds, limits)
+    }
+
+    /// As [`Outline::of_definitions`], for the definitions of `names` alone. A type that has one of
+    /// them, or is one, is read with its members.
+    pub fn of_names(
+        format: Format,
+        text: Vec<u8>,
+        names: &HashSet<&[u8]>,
+        ranges: &[Range<usize>],
+        limits: Limits,
+    ) -> Result<Outline, ParseError> {
+        let mut functions = format.functions(&text);
+        functions.retain(|it| {
+            !ranges
+                .iter()
+                .any(|range| range.start <= it.end && it.start <= range.end)
+        });
+        // A head may go on for some lines before its body opens.
+        let head = |at: usize| {
+            let rest = text[at..].lines_with_terminator().take(folds::LONGEST_HEAD);
+            let open = rest.take_while(|it| {
+                !it.contains(&b'{') && !matches!(it.trim_ascii_end(), [.., b':' | b';'])
+            });
+            at..at + 1 + open.map(<[u8]>::len).sum::<usize>()
+        };
+        let starts = [0].into_iter().chain(functions.iter().map(|it| it.end));
+        let ends = functions.iter().map(|it| it.start).chain([text.len()]);
+        let mut kept = ranges.to_vec();
+        for (start, end) in starts.zip(ends) {
+            let named = loose_words(&text[start..end]).filter(|it| names.contains(it.text));
+            kept.extend(named.map(|it| head(start + it.range.start)));
+        }
+        kept.sort_by_key(|it| it.start);
+        kept.dedup_by(|next, last| next.end <= last.end);
+        let is_needed = |body: &[u8]| format.may_define_members(body);
+        let folds = folds::find(
+            format.table.profile.bodies,
+            Which::Any,
+            &text,
+            &kept,
+            is_needed,
+        );
         Outline::read(format, text, folds, limits)
     }
 

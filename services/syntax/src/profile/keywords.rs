@@ -4,8 +4,11 @@
 pub(crate) struct Keywords {
     /// What stands right before the name that a line defines.
     pub definers: &'static str,
-    /// What is never a name.
+    /// What is never a name: in most languages, and in this one besides.
     pub reserved: &'static str,
+    pub also_reserved: &'static str,
+    /// Whether the name that a line defines may come before its type or value, with no mark between.
+    pub names_lead: bool,
     /// What starts a line that defines nothing.
     pub controls: &'static str,
     /// What shows, among a line's first words, that all of its names are brought in.
@@ -90,6 +93,8 @@ impl Keywords {
             union macro_rules let var case",
         reserved: "if else for while return self this in not and or is true false null nil None
             const func pub mut import from use static",
+        also_reserved: "",
+        names_lead: true,
         controls: "if else for while return await assert throw",
         importers: "import use",
         loaders: "require",

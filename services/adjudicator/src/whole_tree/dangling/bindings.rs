@@ -33,7 +33,8 @@ pub(super) fn lost(
         return Ok(());
     }
     let ranges = suspects.iter().map(|it| it.0.clone()).collect_vec();
-    let around = |path: &str, text: &[u8]| File::around(path, text, &ranges, file.limits);
+    let names = suspects.iter().flat_map(|it| &it.1).copied().collect();
+    let around = |path: &str, text: &[u8]| File::about(path, text, &names, &ranges, file.limits);
     let Some(merged) = file.parse(Version::Merged, around)? else {
         return Ok(());
     };
@@ -54,7 +55,16 @@ pub(super) fn lost(
     if uses.is_empty() {
         return Ok(());
     }
-    let Some(parent) = file.parse(user.into(), |path, text| merged.revised(path, text))? else {
+    let around = |path: &str, text: &[u8]| {
+        let holders = uses.iter().filter_map(|it| it.reference.within);
+        let holders = holders.map(|at| &merged.symbols.definitions[at].name);
+        let names = uses.iter().map(|it| &it.reference.name).chain(holders);
+        let names = names.flat_map(|it| terms(it.as_bytes())).collect();
+        let lines = uses.iter().map(|it| line_around(*it)).unique();
+        let places = lines.flat_map(|line| text.find_iter(line).map(|at| at..at + line.len()));
+        File::about(path, text, &names, &places.collect_vec(), file.limits)
+    };
+    let Some(parent) = file.parse(user.into(), around)? else {
         return Ok(());
     };
     for used in uses {
@@ -219,7 +229,7 @@ fn suspects<'f>(file: &'f Changed<'_>, user: Side) -> Result<Vec<Suspects<'f>>, 
     // By the unit that each was dropped in, or by none if it was dropped for the whole file.
     let (mut dropped, used) = (HashSet::new(), HashSet::<_>::from_iter(using.used()));
     for run in &moving.runs {
-        let names = moving.dropped(run, before).into_iter();
+        let names = moving.unbound(run, before).into_iter();
         let places = units(run).map(|unit| (!run.is_outer).then_some(unit));
         dropped.extend((names.filter(|it| used.contains(it))).cartesian_product(places));
     }
@@ -280,7 +290,7 @@ fn comes_from_elsewhere(
     if language.marks(was, Mark::Override) || !was.is_local && used.file.has_new_glob(parent) {
         return Ok(true);
     }
-    let files = scene.successors(name, language)?;
+    let files = scene.successors(name, language, None)?;
     let mut elsewhere = files.iter().flat_map(|file| file.defining(name));
     Ok(used.bound().is_none()
         && elsewhere.any(|found| {

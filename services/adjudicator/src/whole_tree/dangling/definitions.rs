@@ -14,6 +14,7 @@ use super::report::{Broken, Report, Taken};
 use super::scene::Scene;
 use crate::trees::{TreeError, Version};
 use crate::whole_tree::changed::{Changed, line_around};
+use crate::whole_tree::store::Reading;
 
 /// A shorter name is on many lines by chance.
 const SHORTEST_RARE: usize = 8;
@@ -50,11 +51,13 @@ pub(super) fn moved(
     if suspects.is_empty() {
         return Ok(());
     }
-    let after = home.definitions(Version::Merged)?;
-    let before = home.parse(user.into(), |path, text| match &after {
-        Some(after) => after.revised(path, text),
-        None => File::around(path, text, &[], home.limits),
-    })?;
+    let names = suspects.iter().map(|it| it.0.as_bytes()).collect();
+    let read = |version| {
+        home.read(version, Reading::Taken(user), |path, text| {
+            File::about(path, text, &names, &[], home.limits)
+        })
+    };
+    let (before, after) = (read(user.into())?, read(Version::Merged)?);
     let after = after.as_deref();
     for (name, users) in &suspects {
         let shapes = |file: Option<&File>| {
@@ -62,7 +65,7 @@ pub(super) fn moved(
             all.map(Defined::shape).collect_vec()
         };
         let kept = shapes(after.filter(|it| it.path == path));
-        let state = &|version| Ok(shapes(home.definitions(version)?.as_deref()));
+        let state = &|version| Ok(shapes(read(version)?.as_deref()));
         let olds = before.iter().flat_map(|it| it.defining(name));
         for old in olds.filter(|it| !kept.contains(&it.shape())) {
             let moved = Moved {
@@ -93,11 +96,16 @@ fn may_reach(file: &Changed<'_>, home: &str, name: &[u8]) -> bool {
     let Ok(Some(text)) = file.text(Version::Merged) else {
         return false;
     };
-    let mut lines = text.lines().filter(|line| line.contains_str(name));
+    let line_at = |at: usize| {
+        let start = text[..at].rfind_byte(b'\n').map_or(0, |it| it + 1);
+        text[start..].lines().next().unwrap_or_default()
+    };
     names::folder(home) == names::folder(&file.shown_path().to_str_lossy())
         || name.len() >= SHORTEST_RARE && !file.shares(Sharing::Folder)
         || text.contains_str(names::module_name(home))
-        || lines.any(|line| file.format().is_import(line))
+        || text
+            .find_iter(name)
+            .any(|at| file.format().is_import(line_at(at)))
 }
 
 impl Moved<'_, '_, '_> {
@@ -113,8 +121,11 @@ impl Moved<'_, '_, '_> {
         if used.link(old) == Link::None || is_merged && used.is_unread() {
             return Ok(None);
         }
-        let files = self.scene.successors(name, old.file.language())?;
-        let namesakes = files.iter().flat_map(|it| it.defining(name)).collect_vec();
+        let others = self
+            .scene
+            .successors(name, old.file.language(), Some(self.home))?;
+        let files = others.iter().map(|it| &**it).chain(self.after);
+        let namesakes = files.flat_map(|it| it.defining(name)).collect_vec();
         let heirs = namesakes.iter().filter(|&&new| used.link(new) > Link::None);
         let is_rewritten = is_merged && is_rewritten(file, used)?;
         let misfits = heirs.map(|&new| Some((new, names::misfit(used, old, new, is_rewritten)?)));

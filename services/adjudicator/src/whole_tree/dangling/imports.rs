@@ -36,12 +36,20 @@ pub(super) fn withdrawn(
         .changed_by(user)
         .filter(|it| !suspects.is_empty() && it.may_have(&bonds))
     {
-        let is_imported = |text: &[u8]| text.contains_str(names::module_name(&path));
-        let edit = file
-            .edit(user)?
-            .filter(|_| matches!(file.text(Version::Merged), Ok(Some(it)) if is_imported(it)));
-        let is_used = |it: &&[u8]| edit.is_some_and(|edit| Some(*it) == default || edit.uses(it));
-        users.extend(suspects.iter().any(is_used).then_some(file));
+        let text = file.text(Version::Merged)?.unwrap_or_default();
+        let statements = importing(text, names::module_name(&path)).collect_vec();
+        let has_default = !statements.is_empty() && default.is_some_and(|it| suspects.contains(it));
+        let mut named = statements
+            .into_iter()
+            .flat_map(terms)
+            .filter(|it| suspects.contains(it))
+            .peekable();
+        if (has_default || named.peek().is_some())
+            && let Some(edit) = file.edit(user)?
+            && (has_default || named.any(|it| edit.uses(it)))
+        {
+            users.push(file);
+        }
     }
     // Only a file that imports the home is worth reading the home's exports for.
     let mut wanted = Vec::new();
@@ -163,6 +171,23 @@ fn suspects<'f>(
     let kept = after.lines().filter(|it| !found.is_empty() && exports(it));
     let heads = kept.flat_map(|line| line.split(|byte| b"(=:<{".contains(byte)).next());
     Ok(&found - &heads.flat_map(terms).collect())
+}
+
+/// For each string in `text` that may be a path to `module`: its line, and any list of names that
+/// ends there.
+fn importing<'t>(text: &'t [u8], module: &'t str) -> impl Iterator<Item = &'t [u8]> {
+    let is_path = move |&at: &usize| {
+        let is_any = |at: usize, marks: &[u8]| text.get(at).is_some_and(|it| marks.contains(it));
+        is_any(at.wrapping_sub(1), b"/'\"`") && is_any(at + module.len(), b"./'\"`")
+    };
+    text.find_iter(module).filter(is_path).map(|at| {
+        let start = text[..at].rfind_byte(b'\n').map_or(0, |it| it + 1);
+        let line = text[start..].lines().next().unwrap_or_default();
+        let opening = text[..start]
+            .rfind_byte(b'{')
+            .filter(|_| line.contains(&b'}') && !line.contains(&b'{'));
+        &text[opening.unwrap_or(start)..start + line.len()]
+    })
 }
 
 fn broken(

@@ -89,7 +89,12 @@ impl<'f, 'a> Scene<'f, 'a> {
     }
 
     /// The merged files that changed, and in which the other side seems to have written `name`.
-    pub(super) fn successors(&self, name: &str, of: Language) -> Result<Vec<Arc<File>>, TreeError> {
+    pub(super) fn successors(
+        &self,
+        name: &str,
+        of: Language,
+        but: Option<&Changed<'_>>,
+    ) -> Result<Vec<Arc<File>>, TreeError> {
         let (mover, word) = (
             self.user.other(),
             name.trim_start_matches(['@', '#']).as_bytes(),
@@ -98,6 +103,7 @@ impl<'f, 'a> Scene<'f, 'a> {
         for file in self
             .changed_by(mover)
             .filter(|it| it.family() == Some(of.family()))
+            .filter(|it| but.is_none_or(|but| but.shown_path() != it.shown_path()))
         {
             if (file.edit(mover)?)
                 .is_some_and(|it| it.disturbed.contains(word.as_bstr()) || it.defines(word))
