@@ -120,7 +120,10 @@ fn good_branches_cost_one_test_run_and_nothing_else_is_touched() {
         (&again["commit"], &again["tests"]),
         (&report["commit"], &json!({"runs": 0, "reused": 1}))
     );
-    assert_eq!(report["land"], "git merge --ff-only night");
+    assert_eq!(
+        report["land"],
+        "git switch main && git merge --ff-only night"
+    );
     yard.0.git(&["merge", "--ff-only", "night"]);
     let landed = yard.train(&["a/*"]);
     assert_eq!(

@@ -156,6 +156,17 @@ fn in_a_work_tree_the_files_beside_a_protected_one_are_still_reviewed() {
 }
 
 #[test]
+fn the_review_of_three_commits_stops_at_the_gate_as_a_queues_does() {
+    let repo = Repo::conflicted(&[EASY, GATED]);
+    let commits = ["--target=target", "--source=source", "--resolved=source"];
+    let shown = umpire(
+        &repo,
+        &[&["review", "--format=json"][..], &commits].concat(),
+    );
+    assert_eq!(refusing(shown.ends(1, "path_gated")).len(), 0);
+}
+
+#[test]
 fn the_driver_commits_nothing_that_history_shows_the_target_deleted() {
     let repo = stacked();
     repo.write(CLASH.path, CLASH.source.unwrap());

@@ -87,6 +87,20 @@ async fn nothing_mends_an_untrusted_event_even_when_it_is_steered() {
 }
 
 #[tokio::test]
+async fn a_resolver_has_its_own_time_beyond_the_workers_limit() {
+    let (nats, repo) = (Nats::start(), Repo::conflicted(&[CLASH]));
+    let slow = STEERED_RESOLVER.replace("'''if", "'''sleep 2; if");
+    let rig = Rig::new(
+        nats.url(),
+        &format!("[worker]\njudge_timeout = '1s'\n{slow}"),
+    )
+    .await;
+    let _worker = rig.worker(&[&repo_flag(&repo)]).await;
+    let outcome = rig.judge(&steered(of_repo("a", &repo))).await;
+    assert_eq!(cause(&outcome), None, "{outcome:?}");
+}
+
+#[tokio::test]
 async fn a_killed_worker_pays_for_no_round_twice() {
     let (nats, repo) = (Nats::start(), Repo::conflicted(&MOVED));
     let looks = reply(json!({"action": "look", "looks": "search source postage"}));

@@ -116,6 +116,20 @@ fn an_edit_that_it_may_not_make_gives_no_candidate() {
 }
 
 #[test]
+fn a_folder_is_listed_without_its_protected_files() {
+    let looks = "folder target .\nfolder merged .planning";
+    let looks = reply(json!({"action": "look", "reason": "", "looks": looks}));
+    let model = ScriptedModel::playing([looks], carried());
+    assert_eq!(mend(&shop(), &model)["outcome"], "candidate");
+    let briefs = model.requests();
+    let brief = briefs[1].question();
+    assert!(
+        brief.contains("made.py\nother.py\n") && !brief.contains("roadmap"),
+        "{brief}"
+    );
+}
+
+#[test]
 fn one_that_never_stops_asking_learns_nothing_that_is_gated_or_masked() {
     let looks = format!(
         "file target .planning/roadmap.md\ndiff target .planning/roadmap.md\nsearch merged marmal\n\

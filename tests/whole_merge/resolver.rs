@@ -64,6 +64,7 @@ fn a_failure_a_question_or_a_stray_edit_escalates() {
         (then("echo stuck; exit 3"), "stuck"),
         (then("sleep 30"), "did not end within"),
         ("true".to_owned(), "marker"),
+        ("./mend".to_owned(), "needs its full path"),
         (then("echo A=2 > .env"), ".env may not be changed"),
         (then("rm other.py"), "other.py may not be changed"),
         (then("touch notes.md"), "notes.md may not be changed"),

@@ -191,7 +191,7 @@ fn view(
     // On this machine git has merged the protected files already, and the commit is at hand.
     let is_at_hand = request.delivery == Delivery::Objects
         && event.resolution.iter().any(|it| it.commit.is_some());
-    let protected = match is_at_hand {
+    let protected = match is_at_hand && !request.stops_at_gate {
         true => Protected::IsLeftOut,
         false => Protected::Stops,
     };

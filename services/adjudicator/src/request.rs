@@ -40,6 +40,8 @@ pub struct Request {
     /// The target is a branch that merges the main line into itself. The gate then looks at what
     /// that branch changes, as a queue would.
     pub takes_main_line: bool,
+    /// A protected file stops the review of a commit, as it does a queue's, and is not just left out.
+    pub stops_at_gate: bool,
 }
 
 impl Request {

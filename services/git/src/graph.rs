@@ -1,4 +1,7 @@
 //! The commits behind a merge. Each is read once, however many questions are asked of them.
+//!
+//! The walk is not `gix-revision`'s. With no commit graph, that one reads all of history for a
+//! criss-cross merge, and it passes over a missing parent, which could give a wrong base.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
@@ -13,7 +16,8 @@ use gix_hash::ObjectId as Id;
 use gix_object::TreeRefIter;
 use gix_object::tree::EntryKind;
 
-use crate::store::{MAX_STRUCTURE, Store, locked};
+use crate::recent::locked;
+use crate::store::{MAX_STRUCTURE, Store};
 use crate::{Error, ObjectId, Result};
 
 /// How a walk has reached a commit: from its tip, from the others, and through a common ancestor.

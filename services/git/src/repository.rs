@@ -102,7 +102,11 @@ impl Repository {
     }
 
     pub(crate) fn store(&self) -> Result<Store> {
-        Store::open(&self.common.join("objects"), self)
+        Store::open(
+            &self.common.join("objects"),
+            &self.format,
+            self.recent.clone(),
+        )
     }
 
     /// Lets the repository whose git folder is `borrower` read this one's objects.

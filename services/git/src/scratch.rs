@@ -53,7 +53,11 @@ impl Scratch {
         let attributes = format!("* conflict-marker-size={MARKER_SIZE} !merge !filter\n");
         fs::write(at("info/attributes"), attributes)?;
         origin.lend_to(folder.path())?;
-        let store = Arc::new(Store::open(&at("objects"), origin)?);
+        let store = Arc::new(Store::open(
+            &at("objects"),
+            &origin.format,
+            origin.recent.clone(),
+        )?);
         Ok(Scratch {
             graph: Graph::new(store.clone(), &at("shallow"), workplace.timeout)?,
             store,

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use gix_object::{CommitRefIter, Find, FindHeader, Kind, Tree, TreeRef, Write};
 use gix_odb::{HandleArc, loose, store};
@@ -10,8 +10,8 @@ use gix_pack::cache::lru::MemoryCappedHashmap;
 use gix_zlib::Compression;
 
 use crate::alternates::Door;
-use crate::recent::{Object, Recent};
-use crate::{Error, ObjectId, Repository, Result};
+use crate::recent::{Object, Recent, locked};
+use crate::{Error, ObjectId, Result};
 
 /// The largest commit or tree that is read.
 pub(crate) const MAX_STRUCTURE: u64 = 64 << 20;
@@ -38,11 +38,8 @@ struct Folders {
 }
 
 impl Store {
-    pub(crate) fn open(objects: &Path, origin: &Repository) -> Result<Store> {
-        let hash = origin
-            .format
-            .parse()
-            .map_err(|_| Error::Unexpected("rev-parse"))?;
+    pub(crate) fn open(objects: &Path, format: &str, recent: Recent) -> Result<Store> {
+        let hash = format.parse().map_err(|_| Error::Unexpected("rev-parse"))?;
         let options = store::init::Options::default();
         let door = Door::to(objects)?;
         let entry = door.as_ref().map_or(objects, |door| &door.entry);
@@ -58,7 +55,7 @@ impl Store {
             own: loose::Store::at_opts(objects, hash, uncompressed),
             idle: Mutex::default(),
             folders: Mutex::default(),
-            recent: origin.recent.clone(),
+            recent,
         })
     }
 
@@ -168,8 +165,4 @@ impl Store {
         locked(&self.idle).push(handle);
         done
     }
-}
-
-pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -13,6 +13,9 @@ use crate::outline::words::words;
 use crate::profile::{Blocks, Bond, Effect, Meaning, Reader, Table, Trait};
 use crate::wildcard;
 
+/// The elements of HTML that have no end tag.
+const VOID: &str = "area base br col embed hr img input link meta source track wbr";
+
 /// How one file is read.
 #[derive(Clone, Copy)]
 pub struct Format {
@@ -161,7 +164,13 @@ impl Format {
         } else if self.language.is_some() && !self.has(Trait::LooseTags) {
             None
         } else if self.is_markup || self.has(Trait::LooseTags) {
-            let empty = count("/>") + count("<!") + count("<?");
+            let is_void = |tag: &&[u8]| {
+                let tag = tag.split_str(">").next().unwrap_or_default();
+                let name = tag.fields().next().unwrap_or_default().to_ascii_lowercase();
+                self.has(Trait::LooseTags) && wildcard::lists(VOID, &name) && !tag.ends_with(b"/")
+            };
+            let voids = text.split_str("<").skip(1).filter(is_void).count() as isize;
+            let empty = count("/>") + count("<!") + count("<?") + voids;
             Some(("tag", count("<") - 2 * count("</") - empty))
         } else {
             let depths = words(text).map(|word| match word.text {

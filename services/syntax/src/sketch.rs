@@ -269,7 +269,9 @@ fn enclosing<'l, 'a>(
     let reach = |line: &[u8]| indent(line) + usize::from(line.trim_ascii().starts_with(b")"));
     let mut depth = changed.iter().copied().find(is_code).map_or(0, reach);
     let nearest = above.iter().rev().take(HEADER_REACH).copied();
-    nearest.filter(is_code).filter(move |line| {
+    // These only go on with the head above them.
+    let is_head = |line: &&[u8]| !matches!(line.trim_ascii(), b"" | b"{" | b"where");
+    nearest.filter(is_head).filter(move |line| {
         let is_around = indent(line) < depth;
         depth = if is_around { reach(line) } else { depth };
         is_around

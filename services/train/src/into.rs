@@ -91,7 +91,7 @@ impl<'a> Into<'a> {
         Ok(present.map(|it| it.commit))
     }
 
-    /// It fails, and changes nothing, if the target has moved on. `target` is a full name.
+    /// It fails, and changes nothing, if the target has gained commits. `target` is a full name.
     pub(crate) fn landing(&self, target: Option<&str>) -> anyhow::Result<String> {
         let (into, target) = (self.name, target.unwrap_or_default());
         let remote = (target.strip_prefix("refs/remotes/")).and_then(|it| it.split_once('/'));
@@ -109,12 +109,17 @@ impl<'a> Into<'a> {
         let folder = checkout.map_or_else(|| self.repository.path().canonicalize(), Ok)?;
         let is_here = std::env::current_dir().is_ok_and(|here| here == folder);
         let folder = folder.to_string_lossy();
-        let place = ["-C", &folder].into_iter().filter(|_| !is_here);
-        Ok(shlex::try_join(
-            ["git"]
-                .into_iter()
-                .chain(place)
-                .chain(words.iter().map(String::as_str)),
-        )?)
+        let place: &[&str] = if is_here {
+            &["git"]
+        } else {
+            &["git", "-C", &folder]
+        };
+        let git = |words: &[&str]| shlex::try_join([place, words].concat());
+        let landing = git(&words.each_ref().map(String::as_str))?;
+        // By the morning another branch may be checked out, and `merge` would move that one.
+        Ok(match local.filter(|_| words[0] == "merge") {
+            Some(branch) => format!("{} && {landing}", git(&["switch", branch])?),
+            None => landing,
+        })
     }
 }

@@ -81,7 +81,11 @@ pub(super) async fn attempt(
         ..resolver.clone()
     };
     if let Some(failure) = shell.run(checkout.path()).await.map_err(fault)? {
-        return Err(Stop::new(Cause::Uncertain, failure.report("the resolver")));
+        let subject = match failure.never_started() {
+            true => "the resolver, which runs in a fresh checkout and so needs its full path,",
+            false => "the resolver",
+        };
+        return Err(Stop::new(Cause::Uncertain, failure.report(subject)));
     }
     let mut bench = start.clone();
     off_thread(move || {

@@ -8,6 +8,7 @@ mod dangling;
 mod duplicates;
 mod edit;
 mod in_file;
+mod markers;
 mod numbers;
 mod store;
 
@@ -24,6 +25,7 @@ use store::Store;
 
 enum Check<'f, 'a> {
     Vetoes(&'f Changed<'a>),
+    Markers(&'f Changed<'a>),
     Numbers(&'f Changed<'a>),
     Imports(&'f Changed<'a>),
     Duplicates,
@@ -49,13 +51,17 @@ pub(crate) fn findings(
         checks.extend((!is_reviewed(file.shown_path())).then_some(Check::Vetoes(file)));
         checks.extend([Check::Imports(file), Check::Numbers(file)]);
     }
-    checks.push(Check::Duplicates);
+    let brought = files.iter().filter(|file| file.is_changed_by(Side::Source));
+    checks.extend(brought.map(Check::Markers).chain([Check::Duplicates]));
     for scene in &scenes {
         checks.extend(scene.homes().map(|home| Check::Taken(scene, home)));
     }
     let run = |check: &Check<'_, '_>| {
         let (kind, found) = match *check {
             Check::Vetoes(file) => return in_file::vetoed(file),
+            Check::Markers(file) => {
+                return Ok(Vec::from_iter(markers::brought(file)?.map(|it| (None, it))));
+            }
             Check::Numbers(file) => (FindingKind::Dangling, numbers::raised_alike(file, &files)?),
             Check::Imports(file) => (FindingKind::Dangling, in_file::unused_imports(file)?),
             Check::Duplicates => (FindingKind::Duplicate, duplicates::all(&files)?),

@@ -161,6 +161,30 @@ fn uses_are_followed_through_scripts_and_templates() {
 }
 
 #[test]
+fn nothing_that_a_check_needs_is_left_unread() {
+    run(include_str!("cases/long.txt"));
+}
+
+#[test]
+fn markers_that_the_source_committed_are_found_unless_they_are_data() {
+    let hunk = "<<<<<<< HEAD\nA = 1\n=======\nA = 5\n>>>>>>> night\n";
+    let line = |path, around: &str| {
+        let text = format!("B = 0\n\n«¦¦{}»", around.replace('@', hunk));
+        let found = check(&Marked::new(&[(path, &text)], false), Limits::default());
+        found
+            .expect("the trees are readable")
+            .and_then(|it| it.line)
+    };
+    assert_eq!([line("a.py", "@"), line("a.md", "@")], [Some(3); 2]);
+    let data = [
+        ("a.py", "TEXT = '''\n@'''\n"),
+        ("a.md", "```\n@```\n"),
+        ("a.txt", "@"),
+    ];
+    assert_eq!(data.map(|(path, around)| line(path, around)), [None; 3]);
+}
+
+#[test]
 fn a_file_past_a_limit_is_named() {
     let text = format!("«¦a: 1\n¦»{}«¦¦a: 2\n»", "# -\n".repeat(40_000));
     let found = check(

@@ -128,8 +128,19 @@ fn a_change_with_no_trace_is_lost() {
         ("a.py", ["if a:\n    b()\nc()\n", "if a:\n    b()\nc()\nd()\n", "if a:\n    b()\n    c()\n", "if a:\n    b()\nc()\nd()\n"]),
         ("a.toml", ["version = \"1.0.0\"\n", "version = \"1.1.0\"\n", "version = \"1.2.0\"\n", "version = \"1.1.0\"\n"]),
         ("a.py", ["ratio = 1.0\n", "ratio = 1.5\n", "ratio = 1.2\n", "ratio = 1.5\n"]),
+        ("a.go", ["//go:build linux && amd64\n", "//go:build linux && amd64\n\nvar a = 1\n", "//go:build linux && arm64\n", "//go:build linux && riscv\n\nvar a = 1\n"]),
         ("a.md", ["# Notes\n", "# Notes\n- Add coupons\n", "# Notes\n- Add weights\n", "# Notes\n- Add coupons\n"]),
     ]);
+}
+
+#[test]
+fn two_long_lines_are_quoted_from_where_they_differ() {
+    let line =
+        |last| format!("send(order, customer, address, basket, coupon, postage, weight, {last})\n");
+    let [base, target, source] = [1, 2, 3].map(line);
+    let found = findings("a.py", [&base, &target, &source, &target]);
+    let told = "wrote `…postage, weight, 3)`, and the result has `…postage, weight, 2)`";
+    assert!(found[0].detail.contains(told), "{found:?}");
 }
 
 #[test]
@@ -137,6 +148,7 @@ fn a_change_with_no_trace_is_lost() {
 fn a_change_that_is_moved_reformatted_fitted_or_overtaken_is_not() {
     assert_lost(false, &[
         ("a.py", ["a = 1\nz = 9\n", "a = 1\nb = 2\nz = 9\n", "a = 1\nc = 3\nz = 9\n", "c = 3\na = 1\nb = 2\nz = 9\n"]),
+        ("a.py", ["# Sends the order to the shop.\nf(a)\n", "# Sends the order to the shop.\nf(a)\ng()\n", "# Sends the order to the shop, twice.\nf(a)\n", "# Sends the order to the shop again.\nf(a)\ng()\n"]),
         ("a.js", ["f(a);\n", "f(a, b);\n", "f(a, 'c');\n", "f(\n  a,\n  b,\n  \"c\",\n)\n"]),
         ("a.py", ["f(\n a,\n **b\n)\n", "f(\n a,\n c,\n **b\n)\n", "f(a, **b)\n", "f(\n a,\n c,\n **b\n)\n"]),
         ("a.py", ["old(a, z)\n", "new(a, z)\n", "old(a, z)\nold(b, z)\n", "new(a, z)\nnew(b, z)\n"]),

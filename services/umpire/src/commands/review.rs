@@ -44,7 +44,8 @@ impl Args {
             };
             return hook.run().await;
         }
-        let (merge, adjudicator) = self.merge.open(&Config::load(config)?)?;
+        let (mut merge, adjudicator) = self.merge.open(&Config::load(config)?)?;
+        merge.request.stops_at_gate = merge.stopped.is_none();
         let mut unstaged = Vec::new();
         let tree = match (&self.resolved, &merge.stopped) {
             (Some(revision), _) => merge.repository.tree(revision)?,
