@@ -205,6 +205,7 @@ fn clash(one: Defined<'_>, other: Defined<'_>) -> bool {
     let both = |holds: fn(Defined<'_>) -> bool| holds(one) && holds(other);
     let is_alike = a.container == b.container
         && a.guard == b.guard
+        && (!one.file.language().has(Trait::ArgumentLabels) || labels(one).eq(labels(other)))
         && (!same_file || a.range != b.range)
         && !one.is(Mark::Entry)
         && both(|it| !it.definition.is_declaration && it.definition.kind != Kind::Import);
@@ -217,6 +218,12 @@ fn clash(one: Defined<'_>, other: Defined<'_>) -> bool {
             Sharing::Linker => both(is_linked),
             _ => same_file && both(|it| it.definition.is_member),
         }
+}
+
+/// What tells a function from its overloads, where arguments have labels.
+fn labels(it: Defined<'_>) -> impl Iterator<Item = (&String, &String)> {
+    let parameters = it.definition.parameters.iter().flatten();
+    parameters.map(|it| (&it.name, &it.type_text))
 }
 
 /// Whether the linker knows a function by its name alone.

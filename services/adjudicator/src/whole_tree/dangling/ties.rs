@@ -25,6 +25,16 @@ pub(super) fn withdrawn(
     if runs.all(|run| run.before.is_empty()) && home.path(Version::Merged) == Some(place) {
         return Ok(());
     }
+    // A file that no longer loads seems to provide nothing, and is reported for its syntax.
+    let loads =
+        |version| Ok::<_, TreeError>(home.text(version)?.and_then(|it| home.format().load(it)));
+    if home.is_changed_by_both()
+        && home.path(Version::Merged).is_some()
+        && let Some(Err(_)) = loads(Version::Merged)?
+        && let [Some(Ok(())), Some(Ok(()))] = [loads(Version::Target)?, loads(Version::Source)?]
+    {
+        return Ok(());
+    }
     let provided = |version| home.ties(version, bonds);
     let kept: HashSet<_> = HashSet::from_iter(provided(Version::Merged)?);
     for gone in provided(user.into())?

@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
         let leads_on = depth == 0 || depth < DEEPEST && self.holds_name(node);
         if !leads_on {
             return match self.is(node, Is::Pattern) {
-                true => words::terms(self.text(node)).map(reading).collect(),
+                true => bound_by(self.text(node)).map(reading).collect(),
                 false => vec![self.unquoted(node)],
             };
         }
@@ -181,4 +181,11 @@ impl<'a> Reader<'a> {
             nodes::value_of(node, self.is(node, Is::Declarator)).or_else(argument)
         })
     }
+}
+
+/// The names in a pattern. In `{ key: name }`, the key only says where the value comes from.
+fn bound_by(pattern: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let is_key = |end: usize| pattern.starts_with(b"{") && pattern[end..].starts_with(b":");
+    let names = words::loose_words(pattern).filter(move |it| !is_key(it.range.end));
+    names.flat_map(|it| words::terms(it.text))
 }
