@@ -225,3 +225,20 @@ fn the_advice_ranks_what_stopped_merges_and_lets_them_be_judged() {
         "{obstacles}"
     );
 }
+
+#[test]
+fn what_a_mender_wrote_is_marked_as_its_work() {
+    let repo = history(&[(FOR_MODEL, "PAGE_SIZE = 50\nBANNER = 'hi'\n")]);
+    let resolver = format!(
+        "printf \"PAGE_SIZE = 50\\nBANNER = 'welcome'\\n\" > 0/{}",
+        FOR_MODEL.path
+    );
+    let shown = backtest(&repo, &["--resolver", &resolver, "--html", "report.html"]);
+    for said in [&shown.stdout, &page(&repo).replace("&#x27;", "'")] {
+        assert!(said.contains("rules and a resolver"), "{said}");
+        assert!(
+            said.contains("written by the operator's resolver"),
+            "{said}"
+        );
+    }
+}

@@ -166,6 +166,16 @@ fn check_model_fails_a_model_that_accepts_a_clash_however_it_words_it() {
 }
 
 #[test]
+fn check_model_has_the_model_take_a_second_look_at_each_whole_merge() {
+    let (repo, model) = (Repo::empty(), ScriptedModel::always(Reply::Clash));
+    let passes_all = run(umpire_in(repo.path())
+        .arg("check-model")
+        .args(model.flags()));
+    passes_all.ends(0, "Second look: 2 of 4 right, 2 harmful merges passed");
+    assert_eq!(model.second_looks().len(), 4);
+}
+
+#[test]
 fn the_model_is_told_when_one_side_grew_out_of_the_other() {
     let (squashed, revised) = (
         "def total(cart):\n    return sum(cart)\n",

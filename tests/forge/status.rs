@@ -138,3 +138,17 @@ async fn a_request_that_merges_and_breaks_is_told_so_until_it_is_adapted() {
     shop.expect(1, "no longer conflicts").await;
     assert_eq!(shop.status("work").await.unwrap(), "success");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_protected_file_does_not_switch_the_checks_off() {
+    let shop = Shop::new(Host::stand_in(Flavour::GitHub), &[RENAMED], "status = true").await;
+    let files = [
+        ("cart.py", Some("from bill import charge\n\ncharge(1)\n")),
+        (GATED.path, Some("marmalade\n")),
+    ];
+    shop.request("work", &files, As::Usual).await;
+    shop.land(&[(RENAMED.path, RENAMED.target)]);
+    let comment = shop.expect(1, "adapt this request").await;
+    assert!(!comment.contains("marmalade"), "{comment}");
+    assert_eq!(shop.status("work").await.unwrap(), "failure");
+}

@@ -101,3 +101,56 @@ fn a_commit_that_is_added_while_a_rebase_waits_is_not_held_to_the_conflict() {
     repo.write(FOR_MODEL.path, "PAGE_SIZE = 50\n");
     shell(&repo, "git commit -am 'Drop the banner'").ends(0, "");
 }
+
+#[test]
+fn a_merge_of_several_branches_is_said_to_be_unchecked() {
+    let repo = hooked(conflicted(&DANGLING));
+    let third = "git switch -qc third base && echo > new && git add . && git commit -qm New";
+    let line = format!("{third} && git switch -q target && git merge -q source third");
+    shell(&repo, &line).ends(0, "not checked");
+}
+
+#[test]
+fn a_conflict_at_a_fixup_is_reviewed() {
+    let repo = hooked(conflicted(&[FOR_MODEL]));
+    let steps = "git switch -qc work base && echo new > new.txt && git add . && git commit -qm New \
+        && git restore -s source . && git commit -qam 'fixup! New' \
+        && git rebase -i --autosquash target";
+    assert_ne!(shell(&repo, steps).code, 0);
+    let refused = shell(&repo, "git add -u && git rebase --continue");
+    assert!(
+        refused.code != 0 && refused.stderr.contains("markers"),
+        "{refused:?}"
+    );
+    repo.write(FOR_MODEL.path, BOTH_LIMITS);
+    shell(&repo, "git add -u && git rebase --continue").ends(0, "");
+    assert_eq!(repo.id("HEAD^"), repo.id("target"));
+}
+
+#[test]
+fn a_secret_in_one_file_leaves_the_others_to_be_reviewed() {
+    let repo = hooked(stopped_merge(&[
+        FOR_MODEL,
+        unchanged("db.py", "POOL = 1\n"),
+    ]));
+    repo.write(
+        "db.py",
+        "POOL = 1\nURL = 'postgres://app:marmalade@db/app'\n",
+    );
+    repo.write(FOR_MODEL.path, format!("{BOTH_LIMITS}def (\n"));
+    let refused = shell(&repo, "git commit -am Merge");
+    assert!(!refused.ends(1, "syntax").stderr.contains("marmalade"));
+}
+
+#[test]
+fn a_clean_merge_that_someone_has_edited_is_reviewed_whole() {
+    let repo = hooked(conflicted(&[
+        Versions::new("a.py", "A = 1\n", "A = 2\n", "A = 1\n"),
+        Versions::new("b.py", "B = 1\n", "B = 1\n", "B = 2\n"),
+    ]));
+    let undone =
+        "git merge -q --no-commit source && git restore -s target b.py && git commit -am Merge";
+    let refused = shell(&repo, undone);
+    let reason = after(refused.ends(1, "lost"), "say why: ");
+    shell(&repo, &format!("{reason} && git commit -am Merge")).ends(0, "");
+}

@@ -201,3 +201,36 @@ fn one_command_carries_a_rebase_on_while_each_stop_is_decided() {
     assert_eq!(repo.git(&["rev-list", "--count", "target..source"]), "4\n");
     assert_eq!(read(&repo, "c.py"), MERGED);
 }
+
+#[test]
+fn once_all_is_staged_the_review_speaks_for_what_was_resolved_by_hand() {
+    let choose = [
+        "resolve",
+        "--apply",
+        "--partial",
+        "--choose",
+        "retry.py:1=source",
+        "--why",
+        "Fail fast",
+    ];
+    for (text, words) in [
+        ("PAGE_SIZE = 50\nBANNER = 'welcome'\n", "written and staged"),
+        (FOR_MODEL.target.unwrap(), "lost"),
+    ] {
+        let repo = stopped_merge(&[FOR_MODEL, CLASH]);
+        repo.write(FOR_MODEL.path, text);
+        repo.git(&["add", FOR_MODEL.path]);
+        umpire(&repo, &choose).ends(0, words);
+    }
+}
+
+#[test]
+fn failed_tests_leave_the_last_file_unstaged() {
+    let repo = stopped_merge(&[FOR_MODEL, CLASH]);
+    repo.write(FOR_MODEL.path, "PAGE_SIZE = 50\nBANNER = 'welcome'\n");
+    repo.git(&["add", FOR_MODEL.path]);
+    let line =
+        "umpire resolve --apply --partial --choose retry.py:1=source --why Fast --test false";
+    shell(&repo, line).ends(1, "tests_failed");
+    assert_eq!(unmerged(&repo).trim(), CLASH.path);
+}

@@ -138,7 +138,7 @@ async fn a_round_that_the_budget_has_no_room_for_is_not_asked() {
 }
 
 #[tokio::test]
-async fn a_long_mend_holds_up_no_other_request() {
+async fn long_mends_hold_up_no_other_request() {
     let (nats, repo) = (Nats::start(), Repo::conflicted(&[CLASH]));
     let (model, begun) = (
         ScriptedModel::always(Reply::Agree),
@@ -152,10 +152,31 @@ async fn a_long_mend_holds_up_no_other_request() {
     let _worker = rig
         .worker(&[&model.flags()[..], &[&repo_flag(&repo)]].concat())
         .await;
-    rig.submit(&of_repo("long", &repo)).await;
+    for n in 0..12 {
+        rig.submit(&of_repo(&format!("long-{n}"), &repo)).await;
+    }
     eventually("the resolver", async || begun.exists().then_some(())).await;
     for event in [inline("rules", &[EASY]), for_model("model")] {
         assert_eq!(cause(&rig.judge(&event).await), None);
     }
     assert!(!rig.is_idle().await);
+}
+
+#[tokio::test]
+async fn a_hunks_answer_is_paid_for_once_and_counted_when_a_mend_follows() {
+    let (nats, event) = (Nats::start(), for_model("a"));
+    let model = ScriptedModel::playing([Reply::Clash], asks(QUESTION));
+    let rig = Rig::new(nats.url(), MENDS).await;
+    let _worker = rig.worker(&model.flags()).await;
+    let outcome = rig.judge(&event).await;
+    assert_eq!(json!(outcome)["escalation"]["question"], QUESTION);
+    let spent = 2 * (INPUT_TOKENS + OUTPUT_TOKENS);
+    assert_eq!(
+        (
+            model.calls(),
+            outcome.tokens.total(),
+            rig.tokens_used().await
+        ),
+        (2, spent, spent)
+    );
 }

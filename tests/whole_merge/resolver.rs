@@ -140,3 +140,90 @@ fn a_later_try_starts_afresh_and_is_told_what_was_wrong() {
         "{briefs}"
     );
 }
+
+#[test]
+fn the_commit_that_git_makes_of_a_mend_says_who_wrote_it() {
+    for (start, command) in [
+        (
+            &["merge", "source"][..],
+            &["resolve", "--apply", "--continue"][..],
+        ),
+        (
+            &["merge", "--squash", "source"],
+            &["resolve", "--apply", "--continue"],
+        ),
+        (
+            &["cherry-pick", "source"],
+            &["resolve", "--apply", "--continue"],
+        ),
+        (&["switch", "source"], &["rebase", "target"]),
+    ] {
+        let repo = Repo::conflicted(&MOVED);
+        repo.git(&["config", "user.name", "Ada"]);
+        repo.git(&["config", "user.email", "ada@example.com"]);
+        repo.try_git(start);
+        run(umpire_in(repo.path())
+            .args(command)
+            .args(["--resolver", CARRIES]))
+        .ends(0, "");
+        let by = repo.git(&[
+            "log",
+            "-1",
+            "--format=%(trailers:key=Umpire-Resolved-By,valueonly)",
+        ]);
+        assert_eq!(by.trim(), "the operator's resolver", "{start:?}");
+    }
+}
+
+#[test]
+fn in_a_rebase_an_answer_is_the_reason_for_one_commits_loss_and_that_is_shown() {
+    let repo = Repo::conflicted(&[CLASH]);
+    let rebased = || {
+        let takes_source = "sed -i -e '/^<<<</,/^====/d' -e '/^>>>>/d' *.py";
+        run(resolve(&repo).args([
+            "--shape=rebase",
+            "--steer=Try once.",
+            "--resolver",
+            takes_source,
+        ]))
+        .json()
+    };
+    let add = |branch, path, text| {
+        repo.git(&["switch", branch]);
+        repo.write(path, text);
+        repo.commit("Another");
+    };
+    add("source", "new.py", "NEW = 1\n");
+    let outcome = rebased();
+    assert_eq!(
+        outcome["findings"][0]["excused"], "Try once.",
+        "{outcome:#}"
+    );
+    assert_eq!(outcome["candidate"]["why"], "Try once.");
+
+    add("target", "size.py", "SIZE = 5\n");
+    add("source", "size.py", "SIZE = 7\n");
+    assert_escalates(&rebased(), "clash", "commit 3 of 3");
+}
+
+#[test]
+fn a_lockfile_is_made_again_when_its_manifest_is_mended() {
+    let manifest = |version| format!("{{\"version\": \"1.0.0\", \"main\": \"{version}.js\"}}\n");
+    let [base, target, source] = ["a", "b", "c"].map(manifest);
+    let repo = Repo::conflicted(&[
+        Versions::new("web/package.json", &base, &target, &source),
+        unchanged("package-lock.json", "{}\n"),
+    ]);
+    let config = repo.path().join(".git/umpire.toml");
+    fs::write(
+        &config,
+        "[[regenerate]]\npreset = 'npm'\nrun = 'cp web/package.json package-lock.json'\n",
+    )
+    .unwrap();
+    let takes_source = "sed -i -e '/^<<<</,/^====/d' -e '/^>>>>/d' web/package.json";
+    let outcome = run(resolve(&repo)
+        .args(["--steer=It is c.", "--resolver", takes_source, "--config"])
+        .arg(config))
+    .json();
+    assert_eq!(merged(&repo, &outcome, "package-lock.json"), source);
+}

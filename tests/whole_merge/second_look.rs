@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use umpire_testkit::repo::{EASY, FOR_MODEL};
+use umpire_testkit::repo::{CLASH, EASY, FOR_MODEL};
 
 use super::*;
 
@@ -187,4 +187,71 @@ fn questions_and_answers_go_round_until_nothing_new_is_asked() {
     }
     fs::write(&answers, &given).unwrap();
     assert_eq!(round()["outcome"], "candidate");
+}
+
+#[test]
+fn a_partial_result_has_a_models_choice_only_if_it_passed() {
+    let stop = || objection("limits.py", "BANNER = 'welcome'");
+    for (files, looks, is_written) in [
+        (&[FOR_MODEL, CLASH][..], vec![], true),
+        (&[FOR_MODEL, CLASH], vec![stop()], false),
+        (&[FOR_MODEL, CLASH], vec![Reply::nonsense()], false),
+        (&[FOR_MODEL], vec![stop()], false),
+    ] {
+        let repo = Repo::conflicted(files);
+        repo.try_git(&["merge", "source"]);
+        let model = ScriptedModel::always(Reply::Agree).looking(looks);
+        let mut command = umpire_in(repo.path());
+        run(command
+            .args(["resolve", "--apply", "--partial"])
+            .args(model.flags()))
+        .ends(1, "");
+        let text = fs::read_to_string(repo.path().join(FOR_MODEL.path)).unwrap();
+        assert_eq!(!text.contains("<<<<<<<"), is_written, "{text}");
+        assert_eq!(model.second_looks().len(), 1);
+    }
+}
+
+#[test]
+fn a_choice_that_an_earlier_run_wrote_is_marked_again_if_the_finished_merge_is_stopped() {
+    let in_one = [FOR_MODEL.base, FOR_MODEL.target, FOR_MODEL.source].into_iter();
+    let texts = in_one.zip([CLASH.base, CLASH.target, CLASH.source]);
+    let texts = Vec::from_iter(
+        texts.map(|(a, b)| format!("{}\nA = 1\nB = 2\nC = 3\nD = 4\n{}", a.unwrap(), b.unwrap())),
+    );
+    let both = Versions::new(FOR_MODEL.path, &texts[0], &texts[1], &texts[2]);
+    for (files, choice) in [
+        (&[FOR_MODEL, CLASH][..], "retry.py:1=source"),
+        (&[both], "limits.py:8=source"),
+    ] {
+        let repo = Repo::conflicted(files);
+        repo.try_git(&["merge", "source"]);
+        let looks = [
+            reply(json!({"verdict": "pass"})),
+            objection("limits.py", "BANNER = 'welcome'"),
+        ];
+        let model = ScriptedModel::always(Reply::Agree).looking(looks);
+        let partial = |more: &[&str]| {
+            let mut command = umpire_in(repo.path());
+            run(command
+                .args(["resolve", "--apply", "--partial"])
+                .args(model.flags())
+                .args(more))
+        };
+        partial(&[]).ends(1, "");
+        partial(&["--choose", choice, "--why", "Fail fast"]).ends(1, "second look");
+        let text = fs::read_to_string(repo.path().join(FOR_MODEL.path)).unwrap();
+        assert!(text.starts_with("<<<<<<<"), "{text}");
+        assert!(
+            repo.git(&["ls-files", "--unmerged"])
+                .contains(FOR_MODEL.path)
+        );
+    }
+}
+
+#[test]
+fn a_pass_needs_no_other_field() {
+    let pass = reply(json!({"verdict": "pass"}));
+    let (outcome, _) = looked_at(&Repo::conflicted(&[FOR_MODEL]), [pass]);
+    assert_eq!(outcome["outcome"], "candidate");
 }

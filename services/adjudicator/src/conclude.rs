@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use umpire_contracts::{Candidate, Cause, DecidedBy, Finding, Outcome};
+use umpire_contracts::{Candidate, Cause, Finding, Outcome, Tokens};
 
 use crate::case::{Case, Finished, Tally};
 use crate::docket::Docket;
@@ -11,6 +11,7 @@ use crate::draft::{Draft, Extent};
 use crate::mending::Mending;
 use crate::off_thread::off_thread;
 use crate::review::{self, Hand};
+use crate::rung::{Beyond, Rung};
 use crate::steps::{checks, choices, format, free, model, regenerate};
 use crate::stop::Stop;
 use crate::{brief, masking, mend, reports};
@@ -22,14 +23,13 @@ struct Reached {
 }
 
 impl Case {
-    /// There are drafts only for an `extent`, and nothing at all if the merge would take a model
-    /// or a mender and one may not be asked.
+    /// There are drafts only for an `extent`, and no outcome if it would take more than `top`.
     pub(crate) async fn judge(
         self,
         docket: Docket,
         extent: Option<Extent>,
-        may_ask: bool,
-    ) -> Result<Option<(Outcome, Vec<Draft>)>, Stop> {
+        top: Rung,
+    ) -> Result<Result<(Outcome, Vec<Draft>), Beyond>, Stop> {
         let case = self.clone();
         let (mut docket, chosen) = off_thread(move || Ok(case.choose(docket))).await?;
         let extent = extent.filter(|_| chosen.is_ok());
@@ -37,8 +37,13 @@ impl Case {
         let mut asked = chosen.and_then(|()| docket.unobstructed());
         if self.is_steered() && asked.is_ok() && docket.needs_model() {
             asked = Err(Stop::new(Cause::Clash, "the hunks are left to the mender"));
-        } else if !may_ask && asked.is_ok() && self.asker.is_some() && docket.needs_model() {
-            return Ok(None);
+        } else if top == Rung::Rules
+            && asked.is_ok()
+            && self.asker.is_some()
+            && docket.needs_model()
+        {
+            let (needs, spent) = (Rung::Model, Tokens::default());
+            return Ok(Err(Beyond { needs, spent }));
         }
         let goes_on = extent == Some(Extent::Partial) && !self.is_steered();
         if asked.is_ok() || goes_on {
@@ -55,17 +60,27 @@ impl Case {
             Ok((Arc::new(docket), reached))
         })
         .await?;
+        (reports::decided(&docket).iter()).for_each(|it| tally.spent.tokens += it.tokens);
         let reached = match reached {
             Ok(reached) => {
-                self.go_on(&docket, reached, can_mend, may_ask, &mut tally)
+                self.go_on(&docket, reached, can_mend, top, &mut tally)
                     .await
             }
-            Err(stop) => Some(Reached::stopped(stop)),
+            Err(stop) => Ok(Reached::stopped(stop)),
         };
-        let Some(reached) = reached else {
-            return Ok(None);
+        let spent = tally.spent.tokens;
+        let mut reached = match reached {
+            Ok(reached) => reached,
+            Err(needs) => return Ok(Err(Beyond { needs, spent })),
         };
-        off_thread(move || self.conclude(&docket, reached, tally, extent).map(Some)).await
+        let mut docket = docket;
+        if extent == Some(Extent::Partial)
+            && reached.verdict.is_err()
+            && let Some(without) = self.unseen(&docket, &mut tally).await
+        {
+            (docket, reached.finished) = (Arc::new(without), None);
+        }
+        off_thread(move || self.conclude(&docket, reached, tally, extent).map(Ok)).await
     }
 
     fn is_steered(&self) -> bool {
@@ -135,32 +150,27 @@ impl Case {
         docket: &Arc<Docket>,
         mut reached: Reached,
         can_mend: bool,
-        may_ask: bool,
+        top: Rung,
         tally: &mut Tally,
-    ) -> Option<Reached> {
-        let mut decided = docket
-            .files
-            .iter()
-            .flat_map(|it| it.each())
-            .filter_map(|it| it.1);
-        let is_a_models = decided.any(|it| it.by == DecidedBy::Model || it.model.is_some());
+    ) -> Result<Reached, Rung> {
         if let (Some(finished), Ok(())) = (&mut reached.finished, &reached.verdict)
-            && is_a_models
+            && docket.has_a_models_choice()
             && self.takes_second_look()
         {
-            may_ask.then_some(())?;
+            top.allows(Rung::Model)?;
             let Finished {
                 resolved, reviewed, ..
             } = finished;
-            if let Err(stop) = self.second_look(resolved, docket, reviewed, tally).await {
-                reached.verdict = Err(stop);
-                return Some(reached);
+            let looked = self.second_look(resolved, docket, reviewed, tally).await;
+            reached.verdict = looked.clone().and_then(|()| reviewed.verdict());
+            tally.seen = Some(reached.verdict.clone());
+            if looked.is_err() {
+                return Ok(reached);
             }
-            reached.verdict = reviewed.verdict();
         }
         let (Err(stop), Some(mending)) = (&reached.verdict, self.mending().filter(|_| can_mend))
         else {
-            return Some(reached);
+            return Ok(reached);
         };
         let is_mendable = match stop.cause() {
             Cause::Clash | Cause::Uncertain | Cause::SemanticConflict => true,
@@ -170,18 +180,18 @@ impl Case {
             _ => false,
         };
         if !is_mendable {
-            return Some(reached);
+            return Ok(reached);
         }
         let (view, own) = (self.view.clone(), docket.clone());
         let can_clear =
             off_thread(move || mend::lasting_obstacle(&*view, &own).map_or(Ok(()), Err));
         if let verdict @ Err(_) = can_clear.await {
-            return Some(Reached { verdict, ..reached });
+            return Ok(Reached { verdict, ..reached });
         }
-        may_ask.then_some(())?;
+        top.allows(Rung::Mending)?;
         let findings = reached.finished.iter().flat_map(|it| &it.reviewed.findings);
         let findings: Vec<Finding> = findings.filter(|it| it.refuses()).cloned().collect();
-        Some(
+        Ok(
             match mend::mend(self, mending, docket, (stop.clone(), findings), tally).await {
                 Ok(finished) => Reached {
                     finished: Some(finished),
@@ -213,10 +223,6 @@ impl Case {
             second_look: tally.second_look,
             ..reports::outcome(&self.event, reports::verdict(candidate))
         };
-        outcome
-            .hunks
-            .iter()
-            .for_each(|it| outcome.tokens += it.tokens);
         let drafts = match finished {
             Some(mut finished) => {
                 let is_written = self.event.resolution.iter().any(|it| it.reviews_choices());

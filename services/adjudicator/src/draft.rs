@@ -20,6 +20,8 @@ pub struct Draft {
     pub pieces: Option<Vec<Piece>>,
     /// Set if the file has no conflict, as when an edit follows a definition to it.
     pub clean: Option<Clean>,
+    /// A model's choice in it did not pass the second look, and must not stay from an earlier run.
+    pub is_recalled: bool,
 }
 
 /// What git's own merge made of a file. Nothing if it has no such file.
@@ -45,6 +47,7 @@ impl Draft {
             path,
             pieces,
             clean,
+            is_recalled: false,
         }
     }
 

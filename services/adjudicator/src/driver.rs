@@ -18,6 +18,7 @@ use crate::off_thread::off_thread;
 use crate::opening::Opened;
 use crate::reports::{self, outcome, verdict};
 use crate::request::{Delivery, Repositories, Request};
+use crate::rung::{Beyond, Rung};
 use crate::settings::Settings;
 use crate::steps::{admit, free, regenerate};
 use crate::stop::Stop;
@@ -51,8 +52,10 @@ impl Adjudicator {
         request: Request,
         extent: Extent,
     ) -> (Outcome, Vec<Draft>) {
-        let judged = self.squashed(event, request, Some(extent), true).await;
-        judged.expect("only a caller that keeps the model out gets no outcome")
+        let judged = self
+            .squashed(event, request, Some(extent), Rung::Mending)
+            .await;
+        judged.expect("mending is the top rung")
     }
 
     /// Makes conflicted files again in `tree`, where someone has resolved all the others by hand.
@@ -81,18 +84,18 @@ impl Adjudicator {
     }
 
     /// The verdict with a candidate of one commit, whatever shape the event asks for. There are
-    /// drafts only for an `extent`, and nothing at all if it would take more than `may_ask` allows.
+    /// drafts only for an `extent`, and no outcome if it would take more than `top`.
     pub(crate) async fn squashed(
         &self,
         event: &ConflictEvent,
         request: Request,
         extent: Option<Extent>,
-        may_ask: bool,
-    ) -> Option<(Outcome, Vec<Draft>)> {
+        top: Rung,
+    ) -> Result<(Outcome, Vec<Draft>), Beyond> {
         if let Some(reason) = admit::skip(event) {
             let reason = reason.to_owned();
             let skipped = Skipped { reason };
-            return Some((outcome(event, Verdict::Skipped { skipped }), Vec::new()));
+            return Ok((outcome(event, Verdict::Skipped { skipped }), Vec::new()));
         }
         let settings = match event.untrusted {
             // A command can run whatever the source's files tell it to.
@@ -110,6 +113,8 @@ impl Adjudicator {
                     || (!is_written).then(|| free::decide(&*view, &settings)),
                     || Arc::new(masking::of(&*view, settings.limits.merge_bytes)),
                 );
+                let excuses = event.resolution.iter().flat_map(|it| &it.excuses);
+                excuses.for_each(|it| mask.spare(it.id.as_bytes()));
                 let real = |it| masking::restore(&mask, &*view, it);
                 event.resolution = event.resolution.as_ref().map(real).transpose()?;
                 let event = Arc::new(event);
@@ -119,22 +124,19 @@ impl Adjudicator {
                     event,
                     settings,
                     asker,
+                    is_answer_spent: request.is_answer_spent,
                 };
                 Ok((case, docket.transpose()?))
             });
             let (case, docket) = case.await?;
-            if let Some(docket) = docket {
-                return case.judge(docket, extent, may_ask).await;
-            }
+            let resolution = match (docket, &case.event.resolution) {
+                (Some(docket), _) => return case.judge(docket, extent, top).await,
+                (None, resolution) => resolution.clone().expect("only a resolution has no docket"),
+            };
             off_thread(move || {
                 let Case { view, event, .. } = &case;
-                let outcome = review::written(
-                    &**view,
-                    event,
-                    &event.resolution.clone().unwrap_or_default(),
-                    &case.settings,
-                )?;
-                Ok(Some((
+                let outcome = review::written(&**view, event, &resolution, &case.settings)?;
+                Ok(Ok((
                     masking::hide(&case.mask, &**view, outcome),
                     Vec::new(),
                 )))
@@ -146,7 +148,7 @@ impl Adjudicator {
                 findings: is_written.then(Vec::new),
                 ..outcome(event, verdict(Err(stop)))
             };
-            Some((outcome, Vec::new()))
+            Ok((outcome, Vec::new()))
         })
     }
 
@@ -191,7 +193,7 @@ fn view(
     // On this machine git has merged the protected files already, and the commit is at hand.
     let is_at_hand = request.delivery == Delivery::Objects
         && event.resolution.iter().any(|it| it.commit.is_some());
-    let protected = match is_at_hand && !request.stops_at_gate {
+    let protected = match request.checks_past_gate || is_at_hand && !request.stops_at_gate {
         true => Protected::IsLeftOut,
         false => Protected::Stops,
     };

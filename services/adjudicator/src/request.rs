@@ -42,6 +42,11 @@ pub struct Request {
     pub takes_main_line: bool,
     /// A protected file stops the review of a commit, as it does a queue's, and is not just left out.
     pub stops_at_gate: bool,
+    /// A protected file is left out and the others are checked, though there can be no candidate.
+    pub checks_past_gate: bool,
+    /// The owner's answer has settled an earlier commit of this rebase, so it is not by itself the
+    /// reason for a loss in this one.
+    pub is_answer_spent: bool,
 }
 
 impl Request {

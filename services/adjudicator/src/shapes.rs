@@ -13,6 +13,7 @@ use crate::driver::{Adjudicator, repository_of};
 use crate::off_thread::off_thread;
 use crate::reports::outcome;
 use crate::request::{Delivery, Request};
+use crate::rung::{Beyond, Rung};
 use crate::steps::admit;
 use crate::stop::Stop;
 use crate::view::{Protected, RepositoryView};
@@ -25,13 +26,13 @@ enum Halt {
     Stop(Stop),
     /// A step's own verdict.
     Verdict(Box<Verdict>),
-    NeedsModel,
+    Beyond(Beyond),
 }
 
 struct Shaping<'a> {
     event: &'a ConflictEvent,
     request: Request,
-    may_ask: bool,
+    top: Rung,
     /// Leaves its commits in `scratch`.
     steps: Adjudicator,
     scratch: Arc<Scratch>,
@@ -43,28 +44,24 @@ impl Adjudicator {
     /// The verdict on an event, and on the resolution in it if there is one. Whatever goes wrong is
     /// an escalation that names the cause.
     pub async fn judge(&self, event: &ConflictEvent, request: Request) -> Outcome {
-        let judged = self.shaped(event, request, true).await;
-        judged.expect("only a caller that keeps the model out gets no outcome")
+        let judged = self.up_to(Rung::Mending, event, request).await;
+        judged.expect("mending is the top rung")
     }
 
-    /// As [`Adjudicator::judge`], but nothing if it would take a model or a mender.
-    pub async fn without_model(&self, event: &ConflictEvent, request: Request) -> Option<Outcome> {
-        self.shaped(event, request, false).await
-    }
-
-    async fn shaped(
+    /// As [`Adjudicator::judge`], with no rung above `top`.
+    pub async fn up_to(
         &self,
+        top: Rung,
         event: &ConflictEvent,
         request: Request,
-        may_ask: bool,
-    ) -> Option<Outcome> {
+    ) -> Result<Outcome, Beyond> {
         if is_plain(event) {
-            return Some(self.squashed(event, request, None, may_ask).await?.0);
+            return Ok(self.squashed(event, request, None, top).await?.0);
         }
         let candidate = Candidate::default();
         let mut whole = outcome(event, Verdict::Candidate { candidate });
         let made = async {
-            let shaping = Shaping::open(self, event, request, may_ask).await?;
+            let shaping = Shaping::open(self, event, request, top).await?;
             match event.shape {
                 Shape::Rebase => shaping.rebase(&mut whole).await,
                 _ => shaping.merge(&mut whole).await,
@@ -73,12 +70,15 @@ impl Adjudicator {
         whole.verdict = match made.await {
             Ok(candidate) => Verdict::Candidate { candidate },
             Err(Halt::Verdict(verdict)) => *verdict,
-            Err(Halt::NeedsModel) => return None,
+            Err(Halt::Beyond(mut beyond)) => {
+                beyond.spent += whole.tokens;
+                return Err(beyond);
+            }
             Err(Halt::Stop(stop)) => Verdict::Escalation {
                 escalation: stop.into(),
             },
         };
-        Some(whole)
+        Ok(whole)
     }
 }
 
@@ -87,7 +87,7 @@ impl<'a> Shaping<'a> {
         adjudicator: &Adjudicator,
         event: &'a ConflictEvent,
         request: Request,
-        may_ask: bool,
+        top: Rung,
     ) -> Result<Shaping<'a>, Stop> {
         let (own, judged) = (adjudicator.clone(), event.clone());
         let opened = off_thread(move || {
@@ -101,7 +101,7 @@ impl<'a> Shaping<'a> {
         Ok(Shaping {
             event,
             request,
-            may_ask,
+            top,
             steps: Adjudicator {
                 repositories: Arc::new(scratch.as_repository()?),
                 ..adjudicator.clone()
@@ -114,7 +114,9 @@ impl<'a> Shaping<'a> {
 
     async fn merge(&self, whole: &mut Outcome) -> Result<Candidate, Halt> {
         let (target, source) = (self.target.clone(), self.source.clone());
-        let step = self.step([&target, &source], false, self.may_ask).await?;
+        let step = self
+            .step([&target, &source], self.request, self.top)
+            .await?;
         let squash = gather(whole, step)?;
         let name = |side: &Parent, commit: &ObjectId| {
             let branch = side.branch.clone().filter(|name| name != "HEAD");
@@ -140,7 +142,13 @@ impl<'a> Shaping<'a> {
         }
         let (mut made, mut tip, mut rest) = (Vec::new(), self.target.clone(), Candidate::default());
         for (index, Listed { commit, parents }) in picks.iter().enumerate() {
-            let mut step = self.step([&tip, commit], true, self.may_ask).await?;
+            let mut earlier = whole.findings.iter().flatten();
+            let request = Request {
+                picked: true,
+                is_answer_spent: !rest.mended.is_empty() && earlier.any(|it| it.excused.is_some()),
+                ..self.request
+            };
+            let mut step = self.step([&tip, commit], request, self.top).await?;
             if let Verdict::Escalation { escalation } = &mut step.verdict {
                 let place = format!("commit {} of {}", index + 1, picks.len());
                 escalation.detail =
@@ -148,6 +156,7 @@ impl<'a> Shaping<'a> {
             }
             let picked = gather(whole, step)?;
             rest.mended.extend(picked.mended);
+            rest.why = picked.why.or(rest.why);
             rest.resolved_by = picked.resolved_by.or(rest.resolved_by);
             let tree = id(&picked.tree)?;
             let trees = |commit: &ObjectId| self.scratch.tree_of(commit);
@@ -200,7 +209,7 @@ impl<'a> Shaping<'a> {
     /// A rebase leaves merges out, which loses whatever was written in one.
     async fn check_droppable(&self, merge: &Listed) -> Result<(), Halt> {
         if let [own, other] = &merge.parents[..]
-            && let Ok(step) = self.step([other, own], false, false).await
+            && let Ok(step) = self.step([other, own], self.request, Rung::Rules).await
         {
             match step.verdict {
                 Verdict::Candidate { candidate }
@@ -225,18 +234,17 @@ impl<'a> Shaping<'a> {
     async fn step(
         &self,
         commits: [&ObjectId; 2],
-        picked: bool,
-        may_ask: bool,
+        request: Request,
+        top: Rung,
     ) -> Result<Outcome, Halt> {
         let mut event = self.event.clone();
         [event.target.commit, event.source.commit] = commits.map(|it| Some(it.to_string()));
         let request = Request {
             delivery: Delivery::Objects,
-            picked,
-            ..self.request
+            ..request
         };
-        let step = self.steps.squashed(&event, request, None, may_ask).await;
-        Ok(step.ok_or(Halt::NeedsModel)?.0)
+        let step = self.steps.squashed(&event, request, None, top).await;
+        Ok(step.map_err(Halt::Beyond)?.0)
     }
 
     /// `made` ends with the candidate's tip. `rest` says who resolved it, and how.
@@ -291,6 +299,10 @@ fn gather(whole: &mut Outcome, step: Outcome) -> Result<Candidate, Halt> {
     (earlier.formatted).retain(|it| !whole.formatted.contains(it));
     whole.formatted.extend(earlier.formatted);
     whole.tokens += earlier.tokens;
+    if let Some(mut findings) = earlier.findings {
+        findings.extend(whole.findings.take().into_iter().flatten());
+        whole.findings = Some(findings);
+    }
     whole.second_look = whole.second_look.take().or(earlier.second_look);
     (whole.hunks, whole.warnings) = (earlier.hunks, earlier.warnings);
     (whole.target, whole.source) = (earlier.target, earlier.source);

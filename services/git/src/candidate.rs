@@ -105,9 +105,15 @@ impl Scratch {
 }
 
 pub(crate) fn own_trailers(source: &ObjectId, resolved_by: Option<&str>) -> String {
-    let by = resolved_by.map(|name| name.replace(char::is_control, " "));
-    let by = by.map(|name| format!("Umpire-Resolved-By: {name}\n"));
+    let by = resolved_by.map(|name| resolver_trailer(name) + "\n");
     format!("Umpire-Source: {source}\n{}", by.unwrap_or_default())
+}
+
+pub(crate) fn resolver_trailer(name: &str) -> String {
+    format!(
+        "Umpire-Resolved-By: {}",
+        name.replace(char::is_control, " ")
+    )
 }
 
 /// As `git interpret-trailers` documents it: the last paragraph is all trailers, or a quarter

@@ -5,6 +5,7 @@ use std::time::Duration;
 use bstr::ByteSlice;
 use itertools::Itertools;
 
+use crate::candidate::resolver_trailer;
 use crate::driven::DRIVER_SWITCH;
 use crate::message::header;
 use crate::process::Git;
@@ -80,6 +81,33 @@ impl Repository {
 }
 
 impl Stopped {
+    /// Says in the message that git has prepared who resolved the conflict.
+    pub fn credit(&self, resolved_by: &str) -> Result<()> {
+        let names: &[&str] = match self.operation {
+            Operation::Squash => &["SQUASH_MSG"],
+            Operation::Rebase => &[
+                "MERGE_MSG",
+                "rebase-merge/message",
+                "rebase-apply/final-commit",
+            ],
+            _ => &["MERGE_MSG"],
+        };
+        let files = names.iter().map(|it| self.worktree.git_folder.join(it));
+        let files = files.filter(|it| it.is_file()).collect_vec();
+        if files.is_empty() {
+            return Ok(());
+        }
+        let git = (self.worktree.repository.as_user("interpret-trailers"))
+            .args([
+                "--in-place",
+                "--no-divider",
+                "--if-exists=replace",
+                "--trailer",
+            ])
+            .arg(resolver_trailer(resolved_by));
+        git.args(files).run().map(drop)
+    }
+
     /// Commits what is staged, and lets git go on. It may stop again.
     pub fn carry_on(&self) -> Result<Went> {
         let repository = &self.worktree.repository;

@@ -32,6 +32,17 @@ impl Stopped {
         self.shown("blob", &[b":0:", path.as_bytes()].concat())
     }
 
+    /// Makes staged files unresolved again, and leaves the work tree alone.
+    pub fn unstage(&self, paths: &[BString]) -> Result<()> {
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let git = self.worktree.git("update-index").arg("--unresolve");
+        git.args(paths.iter().map(|it| OsStr::from_bytes(it)))
+            .run()
+            .map(drop)
+    }
+
     /// The file as git wrote it when it stopped, if git noted that.
     pub fn as_left(&self, path: &BStr) -> Result<Option<Vec<u8>>> {
         self.shown("--filters", &[b"AUTO_MERGE:", path.as_bytes()].concat())

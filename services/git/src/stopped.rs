@@ -89,6 +89,10 @@ impl Worktree {
         note.to_str_lossy().into_owned()
     }
 
+    pub fn is_merging(&self) -> bool {
+        !self.note("MERGE_HEAD").is_empty()
+    }
+
     fn has_stopped_at(&self, commit: &ObjectId) -> bool {
         self.note("rebase-merge/stopped-sha").trim() == commit.as_str()
     }
@@ -124,10 +128,20 @@ impl Stopped {
     /// Whether git stopped at a conflict, as against being about to commit a clean merge or pick.
     pub fn had_conflicts(&self) -> bool {
         let message = self.worktree.note("MERGE_MSG");
-        // The rebase that applies patches prepares no message.
+        // The rebase that applies patches prepares no message, and a fixup has one of its own.
         let is_applying = self.worktree.git_folder.join("rebase-apply").is_dir();
-        is_applying && self.conflicted().next().is_some()
+        let done = self.worktree.note("rebase-merge/done");
+        let step = done.lines().last().and_then(|it| it.split(' ').next());
+        let is_folding = matches!(step, Some("fixup" | "squash" | "f" | "s"))
+            && self.worktree.has_stopped_at(&self.source);
+        (is_applying || is_folding) && self.conflicted().next().is_some()
             || message.lines().any(|it| it.ends_with(" Conflicts:"))
+    }
+
+    /// Whether `staged` is known to differ from the tree that git's merge made.
+    pub fn is_edited(&self, staged: &ObjectId) -> Result<bool> {
+        let merged = self.worktree.repository.reference("AUTO_MERGE")?;
+        Ok(merged.is_some_and(|it| it != *staged))
     }
 
     /// Whether git's rebase is committing this step by itself. If a hook refuses, git puts the

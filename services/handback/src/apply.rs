@@ -47,6 +47,12 @@ pub enum ApplyError {
     )]
     Edited(Vec<BString>),
     #[error(
+        "nothing was written, since the result changes {}, where you have made changes too; \
+         stage them if they lie elsewhere in the file, or set them aside",
+        listed(.0)
+    )]
+    InTheWay(Vec<BString>),
+    #[error(
         "nothing was written, since git stopped at {}, where Umpire found no hunk to judge; \
          a merge option, driver or attribute may be the cause",
         listed(.0)
@@ -101,6 +107,29 @@ fn staged_otherwise(stopped: &Stopped, drafts: &[Draft]) -> Result<Vec<BString>,
     Ok(differing)
 }
 
+/// Makes each file unresolved again that an earlier run staged with a choice which is now recalled,
+/// unless someone has changed it since. Says whether there was any.
+pub fn recall(stopped: &Stopped, drafts: &[Draft], notes: &mut Notes) -> Result<bool, ApplyError> {
+    let mut staged = Vec::new();
+    for Draft { path, .. } in drafts.iter().filter(|it| it.is_recalled) {
+        let noted = notes.written.get(&*path.to_str_lossy());
+        if !stopped.unmerged().contains(path)
+            && noted == Some(&digest(&stopped.staged(path.as_bstr())?))
+        {
+            staged.push(path.clone());
+        }
+    }
+    if staged.is_empty() {
+        return Ok(false);
+    }
+    let edited = stopped.worktree.unstaged(None)?;
+    for path in staged.iter().filter(|it| !edited.contains(it)) {
+        (notes.written).insert(path.to_string(), digest(&stopped.present(path.as_bstr())?));
+    }
+    stopped.unstage(&staged)?;
+    Ok(true)
+}
+
 /// Writes what is decided into each file that is still unresolved. With `may_stage`, a file is
 /// staged if it is then wholly as Umpire decided.
 pub fn apply_partly(
@@ -131,7 +160,7 @@ fn plan(
     let noted = |path: &BString| notes.written.get(&*path.to_str_lossy());
     let mut edited = stopped.edited()?;
     // An earlier run's markers are no edit, and a whole file may take their place.
-    for Draft { path, .. } in drafts.iter().filter(|it| it.is_whole()) {
+    for Draft { path, .. } in drafts.iter().filter(|it| it.is_whole() || it.is_recalled) {
         if noted(path) == Some(&digest(&stopped.present(path.as_bstr())?)) {
             edited.retain(|it| *it != path);
         }
@@ -218,7 +247,7 @@ fn beside(
     let path = draft.path.as_bstr();
     let wanted = text_of(draft);
     let (mut staged, edited) = (stopped.staged(path)?, || {
-        ApplyError::Edited(vec![path.into()])
+        ApplyError::InTheWay(vec![path.into()])
     });
     let mut wanted = match (clean, &staged, &wanted) {
         _ if staged == *clean || staged == wanted => wanted,

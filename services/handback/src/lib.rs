@@ -8,7 +8,7 @@ mod names;
 mod notes;
 mod patch;
 
-pub use apply::{Applied, ApplyError, Progress, apply_partly, apply_whole};
+pub use apply::{Applied, ApplyError, Progress, apply_partly, apply_whole, recall};
 pub use markers::{Markers, Style};
 pub use names::Names;
 pub use notes::Notes;

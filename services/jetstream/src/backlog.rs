@@ -13,7 +13,7 @@ use crate::{Bus, Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Backlog {
     pub conflicted: Waiting,
-    /// Events that wait on the model.
+    /// Events that wait on the model or a mender.
     pub model: Waiting,
     pub tested: Waiting,
 }
@@ -39,9 +39,13 @@ impl Bus {
             let age = oldest.map_or(Duration::ZERO, |message| message.age());
             Ok::<_, Error>(Waiting { messages, age })
         };
+        let [hunks, mends] = [waiting(Kind::Model).await?, waiting(Kind::Mend).await?];
         Ok(Backlog {
             conflicted: waiting(Kind::Conflicted).await?,
-            model: waiting(Kind::Model).await?,
+            model: Waiting {
+                messages: hunks.messages + mends.messages,
+                age: hunks.age.max(mends.age),
+            },
             tested: waiting(Kind::Tested).await?,
         })
     }

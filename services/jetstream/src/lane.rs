@@ -15,6 +15,8 @@ pub enum Kind {
     Tested,
     /// Conflict events that the rules could not finish.
     Model,
+    /// Conflict events that need a mender.
+    Mend,
     /// Reminders that a candidate's test result is due.
     Deadline,
     /// Settled escalations, to be judged again with their choices made.
@@ -34,10 +36,11 @@ impl Lane {
 }
 
 impl Kind {
-    pub(crate) const ALL: [Kind; 5] = [
+    pub(crate) const ALL: [Kind; 6] = [
         Kind::Conflicted,
         Kind::Tested,
         Kind::Model,
+        Kind::Mend,
         Kind::Deadline,
         Kind::Composed,
     ];
@@ -48,6 +51,7 @@ impl Kind {
             Kind::Conflicted => "conflicted",
             Kind::Tested => "tested",
             Kind::Model => "work.model",
+            Kind::Mend => "work.mend",
             Kind::Deadline => "work.deadline",
             Kind::Composed => "work.composed",
         }
@@ -61,7 +65,7 @@ impl Kind {
     pub(crate) fn stream(self, bus: &Bus) -> String {
         bus.subjects().stream(match self {
             Kind::Conflicted | Kind::Tested => "events",
-            Kind::Model | Kind::Deadline | Kind::Composed => "work",
+            Kind::Model | Kind::Mend | Kind::Deadline | Kind::Composed => "work",
         })
     }
 }

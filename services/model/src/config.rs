@@ -90,6 +90,13 @@ impl Default for ModelConfig {
     }
 }
 
+impl ModelConfig {
+    /// For one repository. Mends take long, so they leave half of the calls to hunks.
+    pub fn mends_at_once(&self) -> usize {
+        (self.concurrency.get() as usize / 2).max(2)
+    }
+}
+
 impl FromStr for Provider {
     type Err = &'static str;
 

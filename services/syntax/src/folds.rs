@@ -12,7 +12,7 @@ use bstr::ByteSlice;
 use crate::genre::heading;
 use crate::outline::words::terms;
 use crate::profile::Bodies;
-use crate::wildcard::has;
+use crate::wildcard::{has, lists};
 
 /// In bytes. A shorter body is as quickly read as skipped.
 const SHORTEST: usize = 60;
@@ -33,9 +33,11 @@ struct Line<'a> {
 
 /// Which bodies may be left unread.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Which {
+pub(crate) enum Which<'r> {
     Any,
     Functions,
+    /// All of those, and the others that touch none of these sorted ranges.
+    FunctionsAndApartFrom(&'r [Range<usize>]),
 }
 
 /// A body, by lines counted from its head.
@@ -49,20 +51,19 @@ struct Body {
 /// that are not `is_needed`.
 pub(crate) fn find(
     bodies: Bodies,
-    which: Which,
+    which: Which<'_>,
     text: &[u8],
     kept: &[Range<usize>],
     is_needed: impl Fn(&[u8]) -> bool,
 ) -> Vec<Range<usize>> {
     let mut folds = Vec::new();
     each_body(bodies, which, text, |whole, fold| {
-        let next = kept.get(kept.partition_point(|range| range.end < whole.start));
         let is_whole = |text: &[u8]| match bodies {
             Bodies::Sections => !text.contains_str("<!--") && !text.contains_str("-->"),
             _ => is_closed(text),
         };
         let folds_here = fold.len() >= SHORTEST
-            && next.is_none_or(|range| range.start > whole.end)
+            && is_apart(kept, &whole)
             && !is_needed(&text[fold.clone()])
             && is_whole(&text[fold.clone()]);
         folds.extend(folds_here.then_some(fold));
@@ -72,6 +73,11 @@ pub(crate) fn find(
     folds.truncate(MOST);
     folds.sort_by_key(|fold| fold.start);
     folds
+}
+
+pub(crate) fn is_apart(sorted: &[Range<usize>], from: &Range<usize>) -> bool {
+    let next = sorted.get(sorted.partition_point(|range| range.end < from.start));
+    next.is_none_or(|range| range.start > from.end)
 }
 
 /// What lies under the head of each outermost function, in order.
@@ -90,7 +96,7 @@ pub(crate) fn functions(bodies: Bodies, text: &[u8]) -> Vec<Range<usize>> {
 /// takes are not searched further.
 fn each_body(
     bodies: Bodies,
-    which: Which,
+    which: Which<'_>,
     text: &[u8],
     mut take: impl FnMut(Range<usize>, Range<usize>) -> bool,
 ) {
@@ -99,22 +105,22 @@ fn each_body(
     while at < lines.len() {
         let rest = &lines[at..];
         in_fence ^= is_fence(&rest[0]);
-        let is_wanted = || which == Which::Any || is_function(&lines[..=at]);
+        let is_wanted = || which != Which::Functions || is_function(&lines[..=at]);
         let body = match bodies {
             Bodies::Braces if rest[0].text.ends_with(b"{") && is_wanted() => braced(rest),
             Bodies::Indented(heads) if rest[0].text.ends_with(b":") && is_wanted() => {
                 indented(rest, heads, text)
             }
-            Bodies::Sections if !in_fence && which == Which::Any => section(rest),
+            Bodies::Sections if !in_fence && which != Which::Functions => section(rest),
             _ => None,
         };
         at += body
             .filter(|body| {
                 let last = &rest[body.last];
-                take(
-                    rest[0].start..last.start + last.indent + last.text.len(),
-                    rest[1].start..rest[body.unread].start,
-                )
+                let whole = rest[0].start..last.start + last.indent + last.text.len();
+                let is_kept = matches!(which, Which::FunctionsAndApartFrom(kept)
+                    if !is_apart(kept, &whole) && !is_function(&lines[..=at]));
+                !is_kept && take(whole, rest[1].start..rest[body.unread].start)
             })
             .map_or(1, |body| body.unread);
     }
@@ -142,8 +148,13 @@ fn is_function(lines: &[Line<'_>]) -> bool {
     head(lines).is_some_and(|head| {
         let text = head.text.strip_prefix(b"pub(").unwrap_or(head.text);
         let name = text.split_once_str("(").map(|(name, _)| name);
-        name.is_some_and(|name| !terms(name).any(|word| has(TYPE_WORDS, &word.to_str_lossy())))
+        name.is_some_and(|name| !opens_a_type(name))
     })
+}
+
+/// Whether the start of a head, before any bracket, is a type's.
+pub(crate) fn opens_a_type(start: &[u8]) -> bool {
+    terms(start).any(|word| lists(TYPE_WORDS, word))
 }
 
 /// Those that are not blank.

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
+use crate::folds::opens_a_type;
 use crate::format::Format;
 use crate::outline::words::{Class, Word, loose_words, terms, words};
 use crate::profile::{Keywords, Mark, Trait, compile};
@@ -16,6 +17,15 @@ use crate::wildcard::lists;
 const HEADER_REACH: usize = 300;
 /// No more of a line's words can come before the name that it defines.
 const LONGEST_HEAD: usize = 60;
+
+/// What the user of a definition has to name besides.
+pub enum WayIn<'a> {
+    Any,
+    /// Its file, which only imports it.
+    Module,
+    /// One of these, as it is a member.
+    Type(Vec<&'a [u8]>),
+}
 
 impl Format {
     fn keywords(&self) -> &'static Keywords {
@@ -33,7 +43,8 @@ impl Format {
     pub fn names<'a>(&self, line: &'a [u8]) -> impl Iterator<Item = &'a [u8]> + use<'a> {
         let (code, format) = (if opens_comment(line) { &[] } else { line }, *self);
         let names = loose_words(code).filter(move |word| format.is_name(word));
-        names.map(|word| word.text)
+        let is_sigil = move |it| it == '$' && format.has(Trait::SigilReads);
+        names.map(move |word| word.text.trim_start_with(is_sigil))
     }
 
     pub fn is_import(&self, line: &[u8]) -> bool {
@@ -138,8 +149,12 @@ impl Format {
 
     /// The names that `line` may bind, for the rest of its function or its file.
     pub fn bound<'a>(&self, line: &'a [u8]) -> Vec<&'a [u8]> {
-        if self.keywords().names_lead || self.is_import(line) || opens_comment(line) {
+        if self.is_import(line) || opens_comment(line) {
             return self.names(line).collect();
+        } else if self.keywords().names_lead {
+            let names = loose_words(line).filter(|it| self.is_name(it));
+            let bare = names.filter(|it| !is_step(&line[it.range.end..]));
+            return bare.map(|it| it.text).collect();
         }
         let is_bare = |word: &Word<'_>| {
             let (before, after) = (&line[..word.range.start], &line[word.range.end..]);
@@ -210,6 +225,39 @@ impl Format {
         (is_open || gets_field || holds_members).then_some(header)
     }
 
+    /// What else a file has to name in order to use what the last of `lines` defines.
+    pub fn way_in<'a>(&self, lines: &[&'a [u8]]) -> WayIn<'a> {
+        let Some((line, above)) = lines.split_last() else {
+            return WayIn::Any;
+        };
+        let heads = enclosing_within(usize::MAX, &[line], above).collect::<Vec<_>>();
+        let is_list = |head: &&[u8]| self.is_import(head) && !self.opens_a_function(head);
+        if is_list(line) || heads.first().is_some_and(is_list) {
+            return WayIn::Module;
+        }
+        // The type's name may be on a later line, and C's comes after its members.
+        let is_type = |head: &&[u8]| {
+            let start = head
+                .strip_prefix(b"pub(")
+                .unwrap_or(head)
+                .split_str("(")
+                .next();
+            matches!(head.trim_ascii_end(), [.., b'{' | b':'])
+                && start.is_some_and(opens_a_type)
+                && !self.has(Trait::GlobalVariants)
+        };
+        if heads.is_empty() || !heads.iter().all(is_type) {
+            return WayIn::Any;
+        }
+        let owner = |head: &'a [u8]| head.rsplit_str(" for ").next().unwrap_or(head);
+        let names = heads.into_iter().flat_map(|head| self.names(owner(head)));
+        let names = Vec::from_iter(names.filter(|it| !opens_a_type(it) && *it != b"export"));
+        match names.is_empty() {
+            true => WayIn::Any,
+            false => WayIn::Type(names),
+        }
+    }
+
     /// The lines around `changed`, if it may be a list of values that a function returns.
     pub fn returning<'a>(&self, changed: &[&[u8]], above: &[&'a [u8]]) -> Vec<&'a [u8]> {
         let returns = |line: &[u8]| {
@@ -260,21 +308,29 @@ pub fn indent(line: &[u8]) -> usize {
     line.len() - line.trim_ascii_start().len()
 }
 
-/// The lines among `above` that `changed` is indented under, innermost first.
+/// The nearby lines among `above` that `changed` is indented under, innermost first.
 fn enclosing<'l, 'a>(
+    changed: &[&[u8]],
+    above: &'l [&'a [u8]],
+) -> impl Iterator<Item = &'a [u8]> + use<'l, 'a> {
+    enclosing_within(HEADER_REACH, changed, above)
+}
+
+fn enclosing_within<'l, 'a>(
+    most: usize,
     changed: &[&[u8]],
     above: &'l [&'a [u8]],
 ) -> impl Iterator<Item = &'a [u8]> + use<'l, 'a> {
     let is_code = |line: &&[u8]| !line.trim_ascii().is_empty();
     let reach = |line: &[u8]| indent(line) + usize::from(line.trim_ascii().starts_with(b")"));
     let mut depth = changed.iter().copied().find(is_code).map_or(0, reach);
-    let nearest = above.iter().rev().take(HEADER_REACH).copied();
     // These only go on with the head above them.
     let is_head = |line: &&[u8]| !matches!(line.trim_ascii(), b"" | b"{" | b"where");
-    nearest.filter(is_head).filter(move |line| {
-        let is_around = indent(line) < depth;
-        depth = if is_around { reach(line) } else { depth };
-        is_around
+    let mut nearest = above.iter().rev().take(most).copied().filter(is_head);
+    std::iter::from_fn(move || {
+        let head = (depth > 0).then(|| nearest.find(|line| indent(line) < depth))??;
+        depth = reach(head);
+        Some(head)
     })
 }
 

@@ -1,5 +1,7 @@
 //! The patterns with which profiles name files, node kinds and keys.
 
+use memchr::memchr_iter;
+
 /// Whether `text` fits one of `patterns`, which have white space between them.
 pub(crate) fn any(patterns: &str, text: &str) -> bool {
     (patterns.split_ascii_whitespace()).any(|pattern| fits(pattern, text))
@@ -23,13 +25,21 @@ pub(crate) fn fits(pattern: &str, text: &str) -> bool {
 
 /// Whether `word` is one of `list`, which has white space between them.
 pub(crate) fn has(list: &str, word: &str) -> bool {
-    // Most lookups miss, and a plain search tells that quickly.
-    list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
+    lists(list, word.as_bytes())
 }
 
 /// As [`has`], for a word of a file.
 pub(crate) fn lists(list: &str, word: &[u8]) -> bool {
-    str::from_utf8(word).is_ok_and(|word| has(list, word))
+    let list = list.as_bytes();
+    let is_edge = |at: usize| list.get(at).is_none_or(u8::is_ascii_whitespace);
+    // The lists are short, so a searcher would cost more to make than it saves.
+    let mut starts = word
+        .first()
+        .into_iter()
+        .flat_map(|&it| memchr_iter(it, list));
+    starts.any(|at| {
+        is_edge(at.wrapping_sub(1)) && is_edge(at + word.len()) && list[at..].starts_with(word)
+    }) && !word.iter().any(u8::is_ascii_whitespace)
 }
 
 #[cfg(test)]

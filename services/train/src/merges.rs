@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
-use umpire_adjudicator::{Adjudicator, Delivery, Request};
+use umpire_adjudicator::{Adjudicator, Delivery, Request, Rung};
 use umpire_contracts::{Cause, ConflictEvent, Outcome, Parent, Tokens, Verdict};
 use umpire_git::{ObjectId, Renames, Scratch};
 use umpire_text::shown::one_line;
@@ -88,11 +88,8 @@ impl Merges<'_> {
             delivery: Delivery::Objects,
             ..Request::default()
         };
-        let outcome = match may_ask {
-            true => Some(self.adjudicator.judge(&event, request).await),
-            false => self.adjudicator.without_model(&event, request).await,
-        };
-        let Some(outcome) = outcome else {
+        let top = if may_ask { Rung::Mending } else { Rung::Rules };
+        let Ok(outcome) = self.adjudicator.up_to(top, &event, request).await else {
             return Ok(None);
         };
         self.tokens += outcome.tokens;

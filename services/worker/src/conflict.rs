@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use jiff::Timestamp;
+use umpire_adjudicator::{Beyond, Rung};
 use umpire_contracts::service::RejectionCause;
 use umpire_contracts::{Cause, ConflictEvent, Outcome, ResolvedFile, Verdict};
 use umpire_jetstream::work::{Kind, Lane, event_digest, since};
@@ -23,10 +24,12 @@ const ASK_HOST_AGAIN: Duration = Duration::from_secs(3);
 /// Keeps a deadline within what a clock can hold.
 const FOR_EVER: Duration = Duration::from_secs(365 * 24 * 3600);
 const MAX_NAME: usize = 1024;
-/// Carries the event's time of arrival into the model's lane.
+/// Carries the event's time of arrival into a slower lane.
 const RECEIVED: &str = "Umpire-Received";
+/// Likewise, the tokens that it has cost, since what they bought then comes from the cache.
+const SPENT: &str = "Umpire-Spent";
 
-type Judged = Result<Option<Outcome>, Setback>;
+type Judged = Result<Result<Outcome, Beyond>, Setback>;
 
 struct Job<'a> {
     worker: &'a Worker,
@@ -127,9 +130,9 @@ impl Job<'_> {
             let why = format!("{stream} is full, so events wait; raise nats.max_bytes");
             return Err(Error::Refused(why));
         }
-        let outcome = match self.judge_with_care(past).await? {
-            Ok(Some(outcome)) => with_remedy(self.unless_failed(outcome).await?),
-            Ok(None) => return self.defer().await,
+        let mut outcome = match self.judge_with_care(past).await? {
+            Ok(Ok(outcome)) => with_remedy(self.unless_failed(outcome).await?),
+            Ok(Err(beyond)) => return self.defer(beyond).await,
             Err(Setback::Draining) => return Ok(Next::Later(Duration::ZERO)),
             Err(Setback::Machine(why)) => return Ok(Next::Unable(why)),
             Err(Setback::Repository(why)) if self.waited() < worker.config.repository_wait => {
@@ -142,6 +145,10 @@ impl Job<'_> {
                 self.escalate(Cause::RepositoryUnavailable, detail)
             }
         };
+        let spent = self
+            .carried(SPENT)
+            .and_then(|it| serde_json::from_str(it).ok());
+        outcome.tokens += spent.unwrap_or_default();
         self.conclude(self.record(outcome).await?).await
     }
 
@@ -177,7 +184,7 @@ impl Job<'_> {
         }
         if worker.claims.begin(&self.key, &self.digest, count).await? >= MAX_DEATHS {
             let detail = "Workers kept dying with this event in hand.".to_owned();
-            return Ok(Ok(Some(self.escalate(Cause::WorkerFailed, detail))));
+            return Ok(Ok(Ok(self.escalate(Cause::WorkerFailed, detail))));
         }
         let judged = self.judge(past, &mut turn).await;
         worker.claims.survived(&self.key, &self.digest).await?;
@@ -191,13 +198,13 @@ impl Job<'_> {
             delivery,
             ..
         } = self;
-        let (config, with_model) = (&worker.config, self.lane.kind == Kind::Model);
-        let escalate = |cause, detail| Ok(Some(self.escalate(cause, detail)));
+        let (config, with_model) = (&worker.config, self.rung() > Rung::Rules);
+        let escalate = |cause, detail| Ok(Ok(self.escalate(cause, detail)));
         if with_model {
             let Some(left) = config.model_wait.checked_sub(self.waited()) else {
                 let limit = config.model_wait;
                 let detail = format!(
-                    "The event waited more than {limit:?} for the model (worker.model_wait)."
+                    "The event waited more than {limit:?} for the model or a mender (worker.model_wait)."
                 );
                 return escalate(Cause::ModelUnavailable, detail);
             };
@@ -206,6 +213,7 @@ impl Job<'_> {
         let hearing = Hearing {
             event,
             past,
+            top: self.rung(),
             delivery,
         };
         let judging = AssertUnwindSafe(worker.judge.attempt(hearing, turn)).catch_unwind();
@@ -239,8 +247,23 @@ impl Job<'_> {
             .while_able(self.delivery.message.age())
     }
 
-    /// Moves the event to the model's lane. Its id is claimed first, since the wait may be long.
-    async fn defer(&self) -> Result<Next> {
+    /// How far judging may go in this lane.
+    fn rung(&self) -> Rung {
+        match self.lane.kind {
+            Kind::Model => Rung::Model,
+            Kind::Mend => Rung::Mending,
+            _ => Rung::Rules,
+        }
+    }
+
+    /// A header that [`Job::defer`] wrote. In any other lane, it would be the sender's.
+    fn carried(&self, name: &str) -> Option<&str> {
+        let value = self.delivery.message.headers.get(name)?;
+        (self.rung() > Rung::Rules).then_some(value.as_str())
+    }
+
+    /// Moves the event to a slower lane. Its id is claimed first, since the wait may be long.
+    async fn defer(&self, Beyond { needs, spent }: Beyond) -> Result<Next> {
         let Job {
             worker, delivery, ..
         } = self;
@@ -248,16 +271,19 @@ impl Job<'_> {
             return self.reject_reuse().await;
         }
         let mut headers = trace(delivery);
-        headers.insert(RECEIVED, delivery.message.at.to_string());
-        let (lane, body) = (self.lane.of(Kind::Model), delivery.message.body.clone());
-        worker
-            .queues
-            .add(&lane, &self.digest, headers, body)
-            .await?;
+        headers.insert(RECEIVED, self.received().to_string());
+        headers.insert(SPENT, serde_json::to_string(&spent)?);
+        // The two lanes share a stream, which drops a second message with the same id.
+        let (kind, id) = match needs {
+            Rung::Mending => (Kind::Mend, format!("mend-{}", self.digest)),
+            _ => (Kind::Model, self.digest.clone()),
+        };
+        let (lane, body) = (self.lane.of(kind), delivery.message.body.clone());
+        worker.queues.add(&lane, &id, headers, body).await?;
         if delivery.pending == 0 {
             worker.look.notify_one();
         }
-        tracing::info!("the event needs the model");
+        tracing::info!(next = kind.name(), "the event needs the model or a mender");
         Ok(Next::Ack)
     }
 
@@ -307,10 +333,8 @@ impl Job<'_> {
 
     /// When the event first reached the queue, whatever lane it is in now.
     fn received(&self) -> Timestamp {
-        let message = &self.delivery.message;
-        let carried = (message.headers.get(RECEIVED)).filter(|_| self.lane.kind == Kind::Model);
-        let carried = carried.and_then(|time| time.as_str().parse().ok());
-        carried.unwrap_or(message.at)
+        let carried = self.carried(RECEIVED).and_then(|it| it.parse().ok());
+        carried.unwrap_or(self.delivery.message.at)
     }
 
     /// Whether a person could finish the event, now or after failed tests, and would need its

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use umpire_adjudicator::{Beyond, Rung};
 use umpire_contracts::service::RejectionCause;
 use umpire_contracts::{Cause, ConflictEvent, Escalation, Outcome};
 use umpire_jetstream::{Delivery, Past};
@@ -25,24 +26,25 @@ pub(crate) trait Bench: Send + Sync {
     /// Why the event cannot be judged at all, in words that quote none of its content.
     fn check(&self, event: &ConflictEvent) -> Result<(), String>;
 
-    /// The outcome, or nothing if it would take the model and the turn does not allow that.
+    /// The outcome, unless it would take a higher rung than the hearing's.
     async fn attempt(
         &self,
         hearing: Hearing<'_>,
         turn: &mut Turn<'_>,
-    ) -> Result<Option<Outcome>, Setback>;
+    ) -> Result<Result<Outcome, Beyond>, Setback>;
 
     /// Words an escalation that the worker itself raises. `detail` may quote a test's output.
     fn escalation(&self, cause: Cause, detail: String) -> Escalation;
 
-    /// How many model calls may run at once.
-    fn model_calls(&self) -> usize;
+    /// How many model calls may run at once, and how many mends of one repository.
+    fn at_once(&self) -> (usize, usize);
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Hearing<'a> {
     pub(crate) event: &'a ConflictEvent,
     pub(crate) past: Past,
+    pub(crate) top: Rung,
     pub(crate) delivery: &'a Delivery,
 }
 

@@ -1,5 +1,5 @@
 //! Who goes next. Each repository has its own consumers, so none waits behind another's backlog,
-//! and events that need the model move to a lane of their own, so no other waits on the model.
+//! and events that need the model or a mender move to lanes of their own, so no other waits on them.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -130,7 +130,9 @@ impl Crew {
             let room = async {
                 drop(window.acquire().await);
                 match lane.kind {
-                    Kind::Conflicted | Kind::Model | Kind::Composed => pool.room(&seat).await,
+                    Kind::Conflicted | Kind::Model | Kind::Mend | Kind::Composed => {
+                        pool.room(&seat).await
+                    }
                     Kind::Tested | Kind::Deadline => usize::MAX,
                 }
             };
@@ -196,7 +198,7 @@ impl Crew {
         );
         let handled = async {
             match lane.kind {
-                Kind::Conflicted | Kind::Model | Kind::Composed => {
+                Kind::Conflicted | Kind::Model | Kind::Mend | Kind::Composed => {
                     worker.conflict(&lane, &seat, &delivery).await
                 }
                 Kind::Tested => worker.tested(&lane, &delivery).await,

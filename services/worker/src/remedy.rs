@@ -33,7 +33,7 @@ pub fn address_remedies(outcome: &mut Outcome, flags: &str) {
         }
     }
     for sentence in sentences {
-        for command in ["umpire lift", "umpire budget reset"] {
+        for command in ["umpire lift", "umpire budget reset", "umpire budget set"] {
             *sentence = sentence.replacen(command, &format!("{command}{flags}"), 1);
         }
     }

@@ -30,6 +30,7 @@ pub struct Worker {
     quick: Pool,
     /// For events that wait on the model.
     slow: Pool,
+    mends: Pool,
     /// Tells the supervisor to look for new lanes now.
     pub(crate) look: Notify,
     pub(crate) condition: Condition,
@@ -77,10 +78,11 @@ impl Worker {
             tokio::try_join!(bus.verdicts(), Claims::open(&bus), bus.history())?;
         let queues = Queues::open(&bus).await?;
         // A few more events than calls, so that the next is ready when a call ends.
-        let calls = judge.model_calls();
+        let (calls, mends) = judge.at_once();
         Ok(Worker {
             quick: Pool::new(config.concurrency.get(), 4, SPARE_SLOTS),
             slow: Pool::new(calls + calls.div_ceil(4), 2, calls),
+            mends: Pool::new(mends, 1, mends / 2),
             look: Notify::new(),
             condition: Condition::new(),
             draining: CancellationToken::new(),
@@ -99,6 +101,7 @@ impl Worker {
     pub(crate) fn pool(&self, kind: Kind) -> &Pool {
         match kind {
             Kind::Model => &self.slow,
+            Kind::Mend => &self.mends,
             Kind::Conflicted | Kind::Tested | Kind::Deadline | Kind::Composed => &self.quick,
         }
     }

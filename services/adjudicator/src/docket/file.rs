@@ -21,6 +21,7 @@ pub(crate) fn is_choosable(option: &Resolution) -> bool {
 }
 
 /// A file whose hunks were examined.
+#[derive(Clone)]
 pub(crate) struct File {
     pub(crate) path: BString,
     pub(crate) hunks: Vec<Hunk>,
@@ -32,6 +33,8 @@ pub(crate) struct File {
     carried: Vec<Vec<Carried>>,
     /// Once every hunk has its option and they were tried together: why they are not safe so.
     together: Option<Result<(), String>>,
+    /// Whether a choice has been taken back.
+    is_recalled: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -54,6 +57,7 @@ impl File {
             carried: vec![Vec::new(); examined.hunks.len()],
             between: examined.between().to_vec(),
             together: None,
+            is_recalled: false,
         }
     }
 
@@ -110,6 +114,15 @@ impl File {
         tracing::info!(choice, by = ?decided.by, "hunk decided");
         self.decisions[hunk] = Some(decided);
         self.together = None;
+    }
+
+    pub(super) fn take_back(&mut self, by: DecidedBy, why: &str) {
+        for decided in self.decisions.iter_mut().flatten() {
+            if decided.by == by && decided.option.take().is_some() {
+                (decided.by, decided.reason) = (DecidedBy::Doubt, why.to_owned());
+                (self.together, self.is_recalled) = (None, true);
+            }
+        }
     }
 
     pub(crate) fn stop(&self, hunk: usize, cause: Cause, reason: &str) -> Stop {
@@ -199,6 +212,7 @@ impl File {
             path: self.path.clone(),
             pieces: Some(between.interleave(hunks).collect()),
             clean: None,
+            is_recalled: self.is_recalled,
         }
     }
 

@@ -13,6 +13,7 @@ use crate::stop::Stop;
 pub(crate) use file::{Decided, File, MOVED, NO_REASON, is_choosable};
 pub(crate) use obstacle::{Moved, Obstacle, Whole};
 
+#[derive(Clone)]
 pub(crate) struct Docket {
     pub(crate) files: Vec<File>,
     pub(crate) obstacles: Vec<Obstacle>,
@@ -21,6 +22,7 @@ pub(crate) struct Docket {
 }
 
 /// An obstacle that was cleared with one of its options.
+#[derive(Clone)]
 pub(crate) struct Taken {
     pub(crate) obstacle: Obstacle,
     pub(crate) whole: Whole,
@@ -31,6 +33,7 @@ pub(crate) struct Taken {
 }
 
 /// A file that a tool made again.
+#[derive(Clone)]
 pub(crate) struct Made {
     pub(crate) edit: Edit,
     /// The command.
@@ -97,6 +100,20 @@ impl Docket {
     pub(crate) fn reopen(&mut self, path: &str) {
         let taken = self.taken.extract_if(.., |it| it.obstacle.is_over(path));
         self.obstacles.extend(taken.map(|it| it.obstacle));
+    }
+
+    /// Whether a model chose an option that stands, on this try or an earlier one.
+    pub(crate) fn has_a_models_choice(&self) -> bool {
+        let mut decided = self.files.iter().flat_map(File::each).filter_map(|it| it.1);
+        decided.any(|it| it.option.is_some() && (it.by == DecidedBy::Model || it.model.is_some()))
+    }
+
+    /// The same, with the hunks that `by` chose an option for open again, and no tool's work.
+    pub(crate) fn without(&self, by: DecidedBy, why: &str) -> Docket {
+        let mut docket = self.clone();
+        docket.files.iter_mut().for_each(|it| it.take_back(by, why));
+        docket.made.clear();
+        docket
     }
 
     /// Every file with its choices made. One open hunk or obstacle means that there is none.

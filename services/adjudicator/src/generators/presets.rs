@@ -59,6 +59,10 @@ impl Preset {
         Preset::ALL.into_iter().find(writes)
     }
 
+    pub(crate) fn lockfiles(self) -> &'static [&'static str] {
+        self.paths()
+    }
+
     /// Whether the tool reads this file to write its lockfile.
     pub(crate) fn reads(self, path: &[u8]) -> bool {
         let endings: &[&str] = match self {

@@ -59,6 +59,11 @@ pub(crate) fn lasting_obstacle(view: &dyn View, docket: &Docket) -> Option<Stop>
     lasting.map(|it| it.stop.clone())
 }
 
+/// The tree with all that is decided in place, and each open hunk between markers.
+pub(crate) fn as_decided(view: Arc<dyn View>, docket: &Docket) -> Result<Arc<dyn View>, Stop> {
+    Bench::new(view, docket)?.tree()
+}
+
 /// Why a mender may not edit the file, which now has this text.
 fn refusal(view: &dyn View, path: &BStr, text: &[u8]) -> Option<&'static str> {
     let changes = Side::BOTH

@@ -7,5 +7,5 @@ mod edits;
 mod reply;
 mod tries;
 
-pub(crate) use bench::lasting_obstacle;
+pub(crate) use bench::{as_decided, lasting_obstacle};
 pub(crate) use tries::mend;

@@ -213,13 +213,15 @@ impl Mend<'_> {
             if !markers.is_empty() {
                 return Ok(Err(Wrong::Findings(markers)));
             }
-            let made = regenerate::files(&*tree, &awaited, &mut warnings)?;
+            let outdated =
+                regenerate::outdated(&*tree, own.edits.iter().map(|it| it.path.as_bytes()));
+            let made = regenerate::files_and_outdated(&*tree, &awaited, &outdated, &mut warnings)?;
             let resolved: Arc<dyn View> = tree
                 .edited(made.iter().map(|it| it.edit.clone()).collect())?
                 .into();
             let mut reviewed = review::of(&*resolved, Hand::Other, &settings.limits)?;
             reviewed.answer_by_hunks(&*resolved, &docket)?;
-            reviewed.answer_by_tools(&made, &awaited);
+            reviewed.answer_by_tools(&made, &[awaited, outdated].concat());
             reviewed.notes.extend(warnings);
             drafts.retain(|draft| made.iter().all(|it| it.edit.path != draft.path));
             drafts.extend(
@@ -321,7 +323,7 @@ impl Mend<'_> {
             }
             _ => false,
         };
-        let reason = own.or(steer.filter(|_| is_answered));
+        let reason = own.or(steer.filter(|_| is_answered && !case.is_answer_spent));
         reason
             .filter(|_| !loss.kept_test)
             .map(|it| case.mask.hide(&umpire_gate::or_withheld(it)))

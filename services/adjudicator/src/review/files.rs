@@ -21,13 +21,22 @@ pub(super) struct Files<'v> {
     view: &'v dyn View,
     texts: Vec<ResolvedText>,
     pub(super) findings: Vec<Finding>,
+    /// Why the first file that is left out cannot be reviewed.
+    pub(super) unfit: Option<Stop>,
 }
 
 impl<'v> Files<'v> {
     pub(super) fn read(view: &'v dyn View, limits: &Limits) -> Result<Self, Stop> {
         let (mut texts, mut findings, mut bytes) = (Vec::new(), Vec::new(), 0);
+        let mut unfit = None;
         for subject in subjects::all(view)? {
-            let text = text(view, &subject)?;
+            let text = match text(view, &subject) {
+                Err(stop) if stop.cause() == Cause::SensitiveContent => {
+                    unfit.get_or_insert(stop);
+                    continue;
+                }
+                text => text?,
+            };
             let markers = text.as_ref().and_then(ResolvedText::markers);
             // A tool that runs again need keep no line of either side's.
             let by_line = match text {
@@ -40,6 +49,11 @@ impl<'v> Files<'v> {
             }
             findings.extend(of_whole_file(&subject, by_line.is_some()));
             if let Some(text) = by_line {
+                let written = bstr::join("\n", text.written());
+                if let Err(stop) = Stop::unless_fit_to_show(&text.path, &written) {
+                    unfit.get_or_insert(stop);
+                    continue;
+                }
                 bytes += longest(&text) as u64;
                 Stop::past_bytes("the files under review", bytes, limits.merge_bytes)?;
                 texts.push(text);
@@ -49,14 +63,12 @@ impl<'v> Files<'v> {
             view,
             texts,
             findings,
+            unfit,
         })
     }
 
     /// What stops a review, found before the costly work begins.
     pub(super) fn admit(&self) -> Result<(), Stop> {
-        for text in &self.texts {
-            Stop::unless_fit_to_show(&text.path, &bstr::join("\n", text.written()))?;
-        }
         let fits = |it: &ResolvedText| it.fits().map_err(|error| Stop::from(error).about(&it.path));
         self.texts.iter().try_for_each(fits)
     }
@@ -72,6 +84,14 @@ impl<'v> Files<'v> {
         }
         let mut reviews = settle(accounts, |side| rewrites(self.view, side));
         for (text, review) in self.texts.iter().zip(&mut reviews) {
+            // One finding says it all where a side deleted the file.
+            let has_deleted = |side: Side| {
+                let mut whole = self.findings.iter();
+                text.sides[side].is_empty()
+                    && whole.any(|it| it.side == Some(side) && it.path == text.path)
+            };
+            (review.findings)
+                .retain(|it| it.kind != FindingKind::Lost || !it.side.is_some_and(has_deleted));
             withhold_if_sensitive(text, review);
         }
         Ok(reviews)

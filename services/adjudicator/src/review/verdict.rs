@@ -33,16 +33,40 @@ pub(crate) struct Reviewed {
     pub(crate) notes: Vec<String>,
     /// What the checks on the whole tree found, with all the paths of each.
     in_tree: Vec<(String, Stop)>,
+    /// Why a file was left out.
+    unfit: Option<Stop>,
 }
 
 /// All that is to be found in the merged tree of `resolved`.
 pub(crate) fn of(resolved: &dyn View, hand: Hand, limits: &Limits) -> Result<Reviewed, Stop> {
     let files = Files::read(resolved, limits)?;
+    files.unfit.clone().map_or(Ok(()), Err)?;
+    of_files(resolved, files, hand, limits)
+}
+
+/// The same for someone's own text, where a secret stops only its own file from being reviewed.
+pub(super) fn of_written(resolved: &dyn View, limits: &Limits) -> Result<Reviewed, Stop> {
+    let files = Files::read(resolved, limits)?;
+    let unfit = files.unfit.clone();
+    match of_files(resolved, files, Hand::Other, limits) {
+        Ok(reviewed) => Ok(Reviewed { unfit, ..reviewed }),
+        Err(stop) => Err(unfit.unwrap_or(stop)),
+    }
+}
+
+fn of_files(
+    resolved: &dyn View,
+    files: Files<'_>,
+    hand: Hand,
+    limits: &Limits,
+) -> Result<Reviewed, Stop> {
     files.admit()?;
-    let has_markers = (files.findings.iter()).any(|it| it.kind == FindingKind::Markers);
+    // The checks across files would quote one that is left out, and stumble over markers.
+    let is_checked =
+        files.unfit.is_none() && (files.findings.iter()).all(|it| it.kind != FindingKind::Markers);
     let (reviews, in_tree) = parallel::join(
         || files.review(limits),
-        || (!has_markers).then(|| checks::run(resolved, hand == Hand::Other, limits)),
+        || is_checked.then(|| checks::run(resolved, hand == Hand::Other, limits)),
     );
     let (mut findings, mut warnings, mut stops) = (files.findings, Vec::new(), Vec::new());
     for review in reviews? {
@@ -81,7 +105,8 @@ pub(crate) fn of(resolved: &dyn View, hand: Hand, limits: &Limits) -> Result<Rev
 
 /// Only the conflict markers that remain.
 pub(crate) fn markers(resolved: &dyn View, limits: &Limits) -> Result<Vec<Finding>, Stop> {
-    let mut findings = Files::read(resolved, limits)?.findings;
+    let files = Files::read(resolved, limits)?;
+    let mut findings = files.unfit.map_or(Ok(files.findings), Err)?;
     findings.retain(|it| it.kind == FindingKind::Markers);
     Ok(Reviewed::with(Hand::Other, findings).findings)
 }
@@ -96,6 +121,7 @@ impl Reviewed {
             warnings: Vec::new(),
             notes: Vec::new(),
             in_tree: Vec::new(),
+            unfit: None,
         }
     }
 
@@ -161,6 +187,7 @@ impl Reviewed {
     }
 
     pub(crate) fn verdict(&self) -> Result<(), Stop> {
+        self.unfit.clone().map_or(Ok(()), Err)?;
         let refusing = self.findings.iter().filter(|it| it.refuses()).collect_vec();
         let is_own = self.hand == Hand::Umpire;
         let in_tree = |detail: &String| {

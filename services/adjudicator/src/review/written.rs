@@ -30,7 +30,7 @@ pub(crate) fn written(
             regenerated = reports::regenerated(&made);
             resolved = resolved.edited(made.into_iter().map(|it| it.edit).collect())?;
         }
-        verdict::of(&*resolved, Hand::Other, &settings.limits)?
+        verdict::of_written(&*resolved, &settings.limits)?
     } else {
         let detail = "it conflicts, and the resolution leaves it out";
         let finding = |path: &BString| Finding::new(FindingKind::Markers, path, detail);

@@ -25,8 +25,11 @@ const TASK: Task = Task {
     most_looks: 3,
 };
 
+const UNFINISHED: &str = "Someone else will settle what is open, so that is no ground to stop. Judge only the hunks that are settled.\n";
+
 #[derive(Deserialize)]
 struct Reply {
+    #[serde(default)]
     reason: String,
     verdict: Verdict,
     #[serde(default)]
@@ -42,15 +45,20 @@ enum Verdict {
     Stop,
 }
 
-/// What the model said, with its objection if it has one. `findings` are the review's.
+/// What the model said, with its objection if it has one. `findings` are the review's, which
+/// a tree with open hunks has not had.
 pub(crate) async fn take(
     asker: &Asker,
     scene: &Scene,
-    findings: &[Finding],
+    findings: Option<&[Finding]>,
     spent: &mut Spent,
 ) -> Result<(SecondLook, Option<Finding>), Stop> {
-    let (own, findings) = (scene.clone(), findings.to_vec());
-    let brief = off_thread(move || Ok(own.brief(vec![dropped(&own, &findings)]))).await?;
+    let (own, findings) = (scene.clone(), findings.map(<[_]>::to_vec));
+    let lead = move |scene: &Scene| match findings {
+        Some(findings) => dropped(scene, &findings),
+        None => Section::new("The merge is not finished", 4, [UNFINISHED.to_owned()]),
+    };
+    let brief = off_thread(move || Ok(own.brief(vec![lead(&own)]))).await?;
     let (model, mut cost) = (asker.second_reader(), Spent::default());
     let mut rounds = Rounds::new(&TASK, asker, model, admit::account(&scene.event));
     let reply = rounds
@@ -106,7 +114,12 @@ fn dropped(scene: &Scene, findings: &[Finding]) -> Section {
 
 /// A stop has to cite text that is really there, in some version of the file.
 fn objection(scene: &Scene, reply: &Reply, detail: String) -> Result<Finding, Stop> {
-    let path = reply.path.trim().as_bytes().as_bstr();
+    let path = reply
+        .path
+        .trim()
+        .trim_start_matches('/')
+        .as_bytes()
+        .as_bstr();
     let quote = reply.quote.lines().find(|it| !it.trim().is_empty());
     let quote = quote.unwrap_or_default();
     let bare = quote.trim_start_matches(|c: char| c.is_ascii_digit());

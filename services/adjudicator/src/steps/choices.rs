@@ -102,7 +102,9 @@ fn pick(docket: &Docket, choice: &HunkChoice, reason: Option<&str>) -> Result<Pi
         };
     }
     let file = (docket.files.iter()).position(|file| file.path.to_str_lossy() == *path);
-    let file = file.ok_or_else(|| refuse("the file has no hunk".to_owned()))?;
+    let file = file.ok_or_else(|| {
+        refuse("the file has no hunk, or that is not its path from the top".to_owned())
+    })?;
     let hunks = &docket.files[file].hunks;
     let hunk = hunks.iter().position(|hunk| hunk.line == *line);
     let lines = hunks.iter().map(|hunk| hunk.line).join(", ");

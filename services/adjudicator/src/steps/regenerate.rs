@@ -28,6 +28,34 @@ pub(crate) fn awaited(view: &dyn View) -> Vec<BString> {
     covered.filter(is_alone).cloned().collect()
 }
 
+/// The lockfiles with no conflict that a command of the operator's makes from one of `edited`.
+pub(crate) fn outdated<'p>(
+    view: &dyn View,
+    edited: impl Iterator<Item = &'p [u8]>,
+) -> Vec<BString> {
+    let Some(tools) = view.tools() else {
+        return Vec::new();
+    };
+    let beside_or_above = |path: &'p [u8]| {
+        let ends = path.find_iter("/").map(|slash| slash + 1);
+        let folders = [0].into_iter().chain(ends).map(|end| &path[..end]);
+        let presets = Preset::ALL.into_iter().filter(|it| it.reads(path));
+        let names = presets.flat_map(Preset::lockfiles).collect_vec();
+        let places = folders.cartesian_product(names);
+        places.map(|(folder, name)| BString::from([folder, name.as_bytes()].concat()))
+    };
+    let is_made = |path: &BString| {
+        tools.generators().cover(path)
+            && !view.conflicts().paths().contains(path)
+            && matches!(view.identity(Version::Merged, path.as_bstr()), Ok(Some(_)))
+    };
+    edited
+        .flat_map(beside_or_above)
+        .unique()
+        .filter(is_made)
+        .collect()
+}
+
 /// Why such a file is open while anything else is.
 pub(crate) fn waiting(path: &[u8]) -> Stop {
     let detail = "its own tool makes it again, once every other conflict is resolved";
@@ -61,12 +89,22 @@ pub(crate) fn files(
     paths: &[BString],
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Made>, Stop> {
-    let Some(tools) = view.tools().filter(|_| !paths.is_empty()) else {
+    files_and_outdated(view, paths, &[], warnings)
+}
+
+/// The same, and also those of `outdated`, from the merged version of each.
+pub(crate) fn files_and_outdated(
+    view: &dyn View,
+    paths: &[BString],
+    outdated: &[BString],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Made>, Stop> {
+    let Some(tools) = view.tools().filter(|_| paths.len() + outdated.len() > 0) else {
         return Ok(Vec::new());
     };
     let checkout = tools.check_out(paths)?;
     let generators = &tools.generators().makers;
-    let jobs = paths.iter().filter_map(|path| {
+    let jobs = paths.iter().chain(outdated).filter_map(|path| {
         let folder = path.rsplit_once_str("/").unwrap_or_default().0;
         Some(((Generator::first(generators, path)?, folder), path.clone()))
     });
@@ -88,7 +126,8 @@ pub(crate) fn files(
                 "`{line}` also changed {stray}, which is not among its `paths`"
             )));
         }
-        for path in own.iter().cloned().chain(changed) {
+        let conflicted = own.iter().filter(|it| paths.contains(it));
+        for path in conflicted.cloned().chain(changed) {
             makers.entry(path).or_insert(&generator.shell.line);
         }
     }

@@ -21,7 +21,7 @@ pub(super) struct Changed<'a> {
     /// By [`Side`].
     changes: [Option<&'a Change>; 2],
     /// Its path in the base, or where it was added.
-    origin: &'a BString,
+    pub origin: &'a BString,
     format: OnceCell<Format>,
     /// By [`Version`].
     texts: [OnceCell<Option<Vec<u8>>>; 4],
@@ -156,13 +156,13 @@ impl<'a> Changed<'a> {
     /// All of it, which is costly.
     pub(super) fn parsed(&self, version: Version) -> Result<Parsed, TreeError> {
         self.read(version, Reading::Whole, |path, text| {
-            File::parse(path, text, self.limits)
+            Ok(File::parse(path, text, self.limits)?.map(|it| it.lean(|_| true)))
         })
     }
 
     pub(super) fn definitions(&self, version: Version) -> Result<Parsed, TreeError> {
         self.read(version, Reading::Definitions, |path, text| {
-            File::around(path, text, &[], self.limits)
+            Ok(File::around(path, text, &[], self.limits)?.map(|it| it.lean(|_| false)))
         })
     }
 

@@ -1,7 +1,7 @@
 //! What the words of one side's changed lines suggest. That only decides what is worth parsing.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 
 use bstr::{BString, ByteSlice};
@@ -13,8 +13,9 @@ use umpire_syntax::Format;
 pub(super) struct Edit {
     format: Format,
     pub runs: Vec<Run>,
-    /// The names whose definition seems to be gone, or to have another shape.
-    pub disturbed: BTreeSet<BString>,
+    /// The names whose definition seems to be gone, or to have another shape, each with the lines
+    /// of the old text that had it, from 0.
+    pub disturbed: BTreeMap<BString, Vec<usize>>,
     /// The same, of the functions inside functions.
     pub reshaped_inside: BTreeSet<BString>,
     /// The added lines that could define something for another function to use.
@@ -69,46 +70,48 @@ impl Edit {
                 code,
             });
             let above = &old.all[..removed.start];
+            let number = |line: &[u8]| above.iter().rposition(|it| std::ptr::eq(*it, line));
             for lines in changed {
                 match old.is_in_function(removed.start) {
                     true => inner.extend(format.header_of(lines, above)),
-                    false => disturbed.extend(format.header_of(lines, above)),
+                    false => disturbed.extend(format.header_of(lines, above).and_then(number)),
                 }
                 if commas(changed[0]) != commas(changed[1]) {
-                    disturbed.extend(format.returning(lines, above));
+                    disturbed.extend(format.returning(lines, above).into_iter().flat_map(number));
                 }
             }
             let inside = removed.clone().filter(|&at| old.is_in_function(at));
             inner.extend(inside.map(|at| old.all[at]));
             lost.extend(old.outer(removed));
-            gained.extend(new.outer(added));
+            gained.extend(new.outer(added).map(|at| new.all[at]));
         }
-        disturbed.extend(lost.iter().filter(|line| format.opens_a_shape(line)));
-        let defined = |lines: &[_]| -> Vec<&[u8]> {
-            lines
-                .iter()
-                .flat_map(|&line| format.defined(line))
-                .collect()
+        disturbed.extend(lost.iter().filter(|&&at| format.opens_a_shape(old.all[at])));
+        let defined = |lines: &[&[u8]]| {
+            let names = lines.iter().flat_map(|line| format.defined(line));
+            names.map(BString::from).collect_vec()
         };
-        let mut disturbed = defined(&disturbed);
+        let placed = |at: usize| defined(&[old.all[at]]).into_iter().map(move |it| (it, at));
+        let mut disturbed = disturbed.into_iter().flat_map(placed).collect_vec();
         if !lost.is_empty() {
-            let [lost, gained] = [&lost, &gained].map(|it| defined(it).into_iter().counts());
-            disturbed.extend(
-                lost.keys()
-                    .filter(|name| lost.get(*name) > gained.get(*name)),
-            );
+            let gained = defined(&gained).into_iter().counts();
+            let lost = lost.into_iter().flat_map(placed).collect_vec();
+            let counts = lost.iter().map(|it| &it.0).counts();
+            let fewer = lost
+                .iter()
+                .filter(|it| counts.get(&it.0) > gained.get(&it.0));
+            disturbed.extend(fewer.cloned());
         }
-        if is_moved || disturbed.iter().any(|name| format.is_constructor(name)) {
+        if is_moved || disturbed.iter().any(|it| format.is_constructor(&it.0)) {
             let all = old.outer(0..old.all.len());
-            let shaken = all.filter(|line| is_moved || format.opens_a_class(line));
-            disturbed.extend(defined(&shaken.collect_vec()));
+            let shaken = all.filter(|&at| is_moved || format.opens_a_class(old.all[at]));
+            disturbed.extend(shaken.flat_map(placed));
         }
         inner.retain(|line| format.opens_a_function(line));
         Edit {
             format,
-            reshaped_inside: defined(&inner).into_iter().map(BString::from).collect(),
+            reshaped_inside: defined(&inner).into_iter().collect(),
             runs,
-            disturbed: disturbed.into_iter().map(BString::from).collect(),
+            disturbed: BTreeMap::from_iter(disturbed.into_iter().unique().into_group_map()),
             outer: gained.concat(),
         }
     }
@@ -145,14 +148,22 @@ impl Edit {
         names
     }
 
-    /// Those of them that it may have bound.
+    /// The names that it may have bound in `before`, and binds no more.
     pub(super) fn unbound<'t>(&self, run: &Run, before: &'t [u8]) -> Vec<&'t [u8]> {
-        let dropped: HashSet<_> = self.dropped(run, before).into_iter().collect();
-        let old = before[run.before.clone()]
-            .lines()
-            .filter(|_| !dropped.is_empty());
-        let bound = old.flat_map(|line| self.format.bound(line));
-        bound.filter(|name| dropped.contains(name)).collect()
+        let old = before[run.before.clone()].lines();
+        let mut names = old.flat_map(|line| self.format.bound(line)).collect_vec();
+        let heads = |text: &[u8]| {
+            text.lines()
+                .filter(|it| self.format.opens_a_function(it))
+                .count()
+        };
+        // Where functions come or go, a name may now be bound in another of them.
+        if !names.is_empty() && heads(&before[run.before.clone()]) >= heads(&run.code) {
+            let new = run.code.lines().flat_map(|line| self.format.bound(line));
+            let kept: HashSet<&[u8]> = new.collect();
+            names.retain(|name| !kept.contains(name));
+        }
+        names
     }
 
     /// The names that the new lines outside functions seem to define.
@@ -213,8 +224,7 @@ impl<'a> Lines<'a> {
     }
 
     /// Those of `run` that could define something for another function to use.
-    fn outer(&self, run: Range<usize>) -> impl Iterator<Item = &'a [u8]> {
+    fn outer(&self, run: Range<usize>) -> impl Iterator<Item = usize> {
         run.filter(|&at| !self.is_in_function(at) || self.format.may_define_members(self.all[at]))
-            .map(|at| self.all[at])
     }
 }

@@ -8,11 +8,11 @@ use crate::trees::{Finding, TreeError, Version};
 
 const OPENING: &str = "<<<<<<< ";
 
-/// Markers may be a test's data or an example. So they count only where they break the file's
-/// syntax, or stand in prose outside a code fence.
+/// Markers may be a test's data or an example. So where a grammar can tell, they count only if
+/// they break the file's syntax, or stand in prose outside a code fence. Plain text may hold anything.
 pub(super) fn brought(file: &Changed<'_>) -> Result<Option<Finding>, TreeError> {
     let (format, path) = (file.format(), file.shown_path());
-    if format.language().is_none() {
+    if format.language().is_none() && format.genre().is_prose() {
         return Ok(None);
     }
     let merged = file.text(Version::Merged)?.unwrap_or_default();
@@ -24,7 +24,9 @@ pub(super) fn brought(file: &Changed<'_>) -> Result<Option<Finding>, TreeError> 
     if count(merged) <= count(target) {
         return Ok(None);
     }
-    let place = if format.genre().is_prose() {
+    let place = if format.language().is_none() {
+        openings(merged).next()
+    } else if format.genre().is_prose() {
         openings(merged).find(|&at| format.left_open(&merged[..at]).is_some_and(|it| it.1 == 0))
     } else {
         let parents = Sides {

@@ -26,8 +26,11 @@ pub(super) fn raised_alike(
         return Ok(Vec::new());
     };
     let [base, target, source] = texts.into_array().map(numbered_lines);
-    let replaced: HashMap<_, _> = (base.iter().sorted())
-        .filter(|line| !target.contains(*line) && !source.contains(*line))
+    let is_replaced = |line: &[u8]| !target.contains(line) && !source.contains(line);
+    // A script of upgrades keeps each earlier version, and adds the next below it.
+    let replaced: HashMap<_, _> = (base.iter())
+        .filter(|line| is_replaced(line) || states_version(line))
+        .sorted_by_key(|line| (is_replaced(line), line.len(), **line))
         .map(|line| (shape(line), *line))
         .collect();
     let (path, mut found) = (file.shown_path(), Vec::new());
@@ -38,7 +41,11 @@ pub(super) fn raised_alike(
             continue;
         };
         let shown = Excerpt::of(line);
-        let detail = if states_count(line) && !counts_one_change(line, files)? {
+        let detail = if is_replaced(old)
+            && states_count(line)
+            && !falls_for_one_reason([old, line], files)
+            && !counts_one_change(line, files)?
+        {
             format!(
                 "both sides change the count in {shown} in {path} alike, so it would allow for only one side's items"
             )
@@ -56,7 +63,8 @@ pub(super) fn raised_alike(
 
 /// Where a constant goes up by one: how a line starts with which both sides bring in the old number
 /// or the new, and after which they do different things. It is in a file that names the constant.
-/// Of a version, it is enough that each side adds its own lines to those files, and shares no other.
+/// That of a version may be in any file, and it is enough that each side adds its own lines to the
+/// files that name it, and shares no other.
 fn rival_step(
     file: &Changed<'_>,
     [old, new]: [&[u8]; 2],
@@ -78,14 +86,16 @@ fn rival_step(
         let texts = Version::PARENTS
             .try_map(|it| other.text(it))?
             .map(Option::unwrap_or_default);
-        if !texts.target.contains_str(name) {
+        let is_named = texts.target.contains_str(name);
+        if !is_named && !states_version(new) {
             continue;
         }
         let kept = HashSet::<_>::from_iter(texts.base.lines().map(<[u8]>::trim_ascii));
         let [targets, sources] = Side::BOTH.map(|side| {
             let mut own = steps(texts[side], numbers);
             let lines = texts[side].lines().map(<[u8]>::trim_ascii);
-            added[side as usize].extend(lines.filter(|it| !kept.contains(it) && !is_comment(it)));
+            let lines = lines.filter(|it| is_named && !kept.contains(it) && !is_comment(it));
+            added[side as usize].extend(lines);
             own.retain(|step| !kept.contains(step.line) && step.line != new);
             own
         });
@@ -94,7 +104,9 @@ fn rival_step(
             rivals().next().is_some()
                 && !rivals().any(|it| it.text.is_subset(&one.text) || one.text.is_subset(&it.text))
         };
-        if let Some(step) = targets.iter().find(|it| differs(it, &sources)) {
+        // Away from the constant, only a block that tests for the number is a step.
+        let mut steps = targets.iter().filter(|it| is_named || it.text.len() > 1);
+        if let Some(step) = steps.find(|it| differs(it, &sources)) {
             return Ok(Some(Excerpt::of(step.start)));
         }
     }
@@ -144,6 +156,18 @@ fn steps<'t>(text: &'t [u8], numbers: [&[u8]; 2]) -> Vec<Step<'t>> {
         Some(Step { line, start, text })
     };
     lines.iter().enumerate().filter_map(step).collect()
+}
+
+/// Whether a number is lowered that is only a bound, or where both sides delete the same file.
+fn falls_for_one_reason([old, new]: [&[u8]; 2], files: &[Changed<'_>]) -> bool {
+    let mut changed = terms(old).zip(terms(new)).filter(|(old, new)| old != new);
+    let is_deleted = |file: &Changed<'_>| {
+        Side::BOTH
+            .iter()
+            .all(|&side| file.path(side.into()).is_none())
+    };
+    changed.all(|(old, new)| (new.len(), new) < (old.len(), old))
+        && (words(new).any(|it| matches!(it.text, b"<=" | b">=")) || files.iter().any(is_deleted))
 }
 
 /// Whether something that `line` names has grown or shrunk on both sides, and is in the merge as on one.

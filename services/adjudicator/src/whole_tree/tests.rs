@@ -175,7 +175,8 @@ fn markers_that_the_source_committed_are_found_unless_they_are_data() {
             .expect("the trees are readable")
             .and_then(|it| it.line)
     };
-    assert_eq!([line("a.py", "@"), line("a.md", "@")], [Some(3); 2]);
+    let paths = ["a.py", "a.md", "Makefile", "a.lua"];
+    assert_eq!(paths.map(|path| line(path, "@")), [Some(3); 4]);
     let data = [
         ("a.py", "TEXT = '''\n@'''\n"),
         ("a.md", "```\n@```\n"),

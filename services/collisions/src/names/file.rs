@@ -11,7 +11,9 @@ use umpire_syntax::{Document, Format, Language, Limits, ParseError};
 pub struct File {
     pub path: String,
     pub symbols: Symbols,
-    outline: Outline,
+    text: Vec<u8>,
+    /// Nothing once it is [`File::lean`].
+    outline: Option<Outline>,
     limits: Limits,
 }
 
@@ -62,25 +64,46 @@ impl File {
         })
     }
 
-    /// How many words were parsed, which is what its memory grows with.
+    /// The same without its syntax tree, and with only the uses of the names that `is_wanted`.
+    pub fn lean(mut self, is_wanted: impl Fn(&str) -> bool) -> File {
+        let wanted = self.uses().filter(|it| is_wanted(it.original_name()));
+        self.symbols.references = wanted.map(|it| it.reference.clone()).collect();
+        self.outline = None;
+        self
+    }
+
+    /// Its memory, by the number of parsed words that would take as much.
     pub fn words(&self) -> usize {
-        self.outline.document().map_or(0, Document::words)
+        const FOR_A_DEFINITION: usize = 3;
+        const BYTES_FOR_ONE: usize = 150;
+        match &self.outline {
+            Some(outline) => outline.document().map_or(0, Document::words),
+            None => {
+                self.symbols.definitions.len() * FOR_A_DEFINITION
+                    + self.symbols.references.len()
+                    + self.text.len() / BYTES_FOR_ONE
+            }
+        }
     }
 
     /// Another version of this file, which costs less than parsing it afresh.
     pub fn revised(&self, path: &str, text: &[u8]) -> Result<Option<File>, ParseError> {
-        match Language::of(path, text) == self.outline.language() {
-            true => Ok(File::new(
+        match self
+            .outline
+            .as_ref()
+            .filter(|it| it.language() == Language::of(path, text))
+        {
+            Some(outline) => Ok(File::new(
                 path,
-                self.outline.revised(text.to_vec())?,
+                outline.revised(text.to_vec())?,
                 self.limits,
             )),
-            false => File::parse(path, text, self.limits),
+            None => File::parse(path, text, self.limits),
         }
     }
 
     pub fn text(&self) -> &[u8] {
-        self.outline.text()
+        &self.text
     }
 
     pub fn language(&self) -> Language {
@@ -144,7 +167,8 @@ impl File {
         Some(File {
             path: path.to_owned(),
             symbols,
-            outline,
+            text: outline.text().to_vec(),
+            outline: Some(outline),
             limits,
         })
     }

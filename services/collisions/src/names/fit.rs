@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use umpire_contracts::radar::Accepts;
+use umpire_syntax::outline::words::words;
 use umpire_syntax::symbols::{Arguments, Definition, Kind, Mark, Need, Parameter, Relation};
 use umpire_syntax::{Language, Trait};
 
@@ -61,8 +63,11 @@ fn unsuited(
     let mut reason = None;
     for after in callables(new) {
         let now = after.parameters.as_deref()?;
+        let left_out = now.get(arguments.positional..).unwrap_or_default();
+        let body = &new.file.text()[after.range.clone()];
+        let copes = !left_out.is_empty() && left_out.iter().all(|it| is_tested(it, body));
         let is_required =
-            !language.has(Trait::LooseArity) || arguments.positional >= parameters.len();
+            !language.has(Trait::LooseArity) || arguments.positional >= parameters.len() && !copes;
         reason = Some(if !takes(now, arguments, language) && is_required {
             Misfit::Arguments
         } else if is_rewritten {
@@ -78,6 +83,17 @@ fn unsuited(
         });
     }
     reason
+}
+
+/// Whether a function asks if it was given a parameter at all.
+fn is_tested(parameter: &Parameter, function: &[u8]) -> bool {
+    let name = parameter.name.as_bytes();
+    let mut runs = words(function).map(|it| it.text).tuple_windows();
+    runs.any(|(before, own, next)| {
+        own == name
+            && (matches!(next, b"||" | b"?" | b"&&") || before == b"!" && next == b")")
+            && parameter.type_text.is_empty()
+    })
 }
 
 /// What `new` returns, if `used` takes them apart as only `old` allowed.

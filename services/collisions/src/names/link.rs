@@ -335,7 +335,7 @@ fn is_private_header(defined: Defined<'_>) -> bool {
 }
 
 /// Made of several words, as `charge_card` and `getDocument` are and `len` is not.
-fn is_distinctive(name: &str) -> bool {
+pub fn is_distinctive(name: &str) -> bool {
     let name = name.trim_matches(['_', '@', '#']);
     let has_hump = (name.chars().zip(name.chars().skip(1)))
         .any(|(first, second)| first.is_lowercase() && second.is_uppercase());

@@ -15,6 +15,6 @@ pub use fit::{Misfit, misfit};
 pub(crate) use fit::{
     accepted, callables, is_called_alike, is_named_alike, must_implement, serves,
 };
-pub use link::Link;
+pub use link::{Link, is_distinctive};
 pub use modules::{folder, hides, module_name, nearness};
 pub use scope::{Doubt, doubt};

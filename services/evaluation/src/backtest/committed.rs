@@ -1,7 +1,7 @@
 //! The review of the resolution that was committed.
 
 use serde::Serialize;
-use umpire_contracts::{Cause, Finding, Outcome, Verdict};
+use umpire_contracts::{Finding, Outcome, Verdict};
 
 /// The most findings that are kept of one merge.
 const KEPT: usize = 5;
@@ -41,14 +41,8 @@ impl Committed {
         findings.sort_by_key(|it| !it.kind.is_broken());
         let state = match (&outcome.verdict, findings.first()) {
             (Verdict::Candidate { .. }, _) => State::Passed,
-            (Verdict::Escalation { escalation }, Some(first))
-                if escalation.cause == Cause::ResolutionRefused =>
-            {
-                match first.kind.is_broken() {
-                    true => State::Broken,
-                    false => State::Lost,
-                }
-            }
+            (_, Some(first)) if first.kind.is_broken() => State::Broken,
+            (_, Some(_)) => State::Lost,
             _ => State::Unread,
         };
         let more = findings.len().saturating_sub(KEPT);

@@ -54,6 +54,8 @@ pub struct Row {
     pub(super) detail: Option<String>,
     pub(super) tokens: Tokens,
     pub(super) hunks: Vec<Decision>,
+    /// What a mender wrote in the candidate.
+    pub(super) mended: Vec<Written>,
     /// How many hunks, and conflicts over a whole file, were left open.
     pub(super) open: usize,
     pub(super) obstacles: Vec<Obstacle>,
@@ -67,6 +69,14 @@ pub(super) struct Decision {
     pub(super) label: Label,
     pub(super) choice: String,
     pub(super) decided_by: DecidedBy,
+    pub(super) reason: String,
+}
+
+#[derive(Serialize)]
+pub(super) struct Written {
+    pub(super) path: String,
+    pub(super) line: usize,
+    pub(super) by: String,
     pub(super) reason: String,
 }
 
@@ -135,7 +145,7 @@ impl Backtest {
             merged,
             &outcome,
         )?;
-        let (mut files, mut escalated) = (Vec::new(), None);
+        let (mut files, mut mended, mut escalated) = (Vec::new(), Vec::new(), None);
         match outcome.verdict {
             Verdict::Candidate { candidate } => {
                 let tree = candidate.tree.unwrap_or_default().parse()?;
@@ -146,10 +156,18 @@ impl Backtest {
                     .map(|it| &it.path);
                 let paths = (outcome.hunks.iter().map(|hunk| &hunk.path))
                     .chain(homes)
+                    .chain(candidate.mended.iter().map(|it| &it.path))
                     .chain(outcome.regenerated.iter().map(|it| &it.path));
                 for path in paths.unique() {
                     files.push(self.compare(path, &tree, &merge.commit)?);
                 }
+                let by = candidate.resolved_by.unwrap_or_default();
+                mended.extend(candidate.mended.into_iter().map(|edit| Written {
+                    path: edit.path,
+                    line: edit.line,
+                    by: by.clone(),
+                    reason: edit.reason,
+                }));
             }
             Verdict::Escalation { escalation } => {
                 escalated = Some((escalation.cause, escalation.detail))
@@ -182,6 +200,7 @@ impl Backtest {
             detail,
             tokens: outcome.tokens,
             hunks: hunks.collect(),
+            mended,
             open: outcome.open.len(),
             obstacles,
             files,

@@ -82,6 +82,14 @@ fn write_disagreement(out: &mut impl Write, row: &Row) -> io::Result<()> {
                 one_line(&hunk.reason)
             )?;
         }
+        for edit in row.mended.iter().filter(|edit| edit.path == file.path) {
+            let (by, reason) = (one_line(&edit.by), one_line(&edit.reason));
+            writeln!(
+                out,
+                "    {FAINT}line {}, written by {by}:{FAINT:#} {reason}",
+                edit.line
+            )?;
+        }
     }
     writeln!(out)
 }
@@ -145,12 +153,13 @@ fn write_advice(out: &mut impl Write, advice: &Advice) -> io::Result<()> {
 
 fn write_figures(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let (summary, all) = (&report.summary, &report.summary.all);
-    let judge = report
-        .model
-        .as_ref()
-        .map_or("rules alone".to_owned(), |model| {
-            format!("rules and {model}")
-        });
+    let is_mended = report.merges.iter().any(|row| !row.mended.is_empty());
+    let judge = match (&report.model, is_mended) {
+        (None, false) => "rules alone".to_owned(),
+        (None, true) => "rules and a resolver".to_owned(),
+        (Some(model), false) => format!("rules and {model}"),
+        (Some(model), true) => format!("rules and {model}, with mending"),
+    };
     let (repository, judge) = (one_line(&report.repository), one_line(&judge));
     writeln!(
         out,

@@ -90,7 +90,7 @@ impl Recorder {
             }
         }
         bail!(
-            "the outcome rests on something that a case cannot hold, such as history or a protected file"
+            "the outcome rests on something that a case cannot hold, such as history, a protected file or a resolver's work"
         )
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use umpire_adjudicator::ask::Asker;
-use umpire_adjudicator::{Adjudicator, Mending, NoRepositories, Request, Settings};
+use umpire_adjudicator::{Adjudicator, Confirm, Mending, NoRepositories, Request, Settings};
 use umpire_contracts::{
     Cause, ConflictEvent, HunkChoice, InlineFile, Outcome, Resolution, Verdict,
 };
@@ -40,7 +40,9 @@ pub(super) fn merges() -> anyhow::Result<Merges> {
 impl Merge {
     /// The second look, at the result of `both` for each hunk.
     pub(super) async fn look(&self, asker: &Asker) -> anyhow::Result<Marked> {
-        let (settings, mut event) = (settings()?, self.event());
+        let (mut settings, mut event) = (settings()?, self.event());
+        // What rules decide gets no second look.
+        settings.judge.confirm = Confirm::Always;
         let open = judge(&event, settings.clone(), None).await.open;
         let choices = open.into_iter().map(|hunk| HunkChoice {
             path: hunk.path,

@@ -95,10 +95,15 @@ pub fn health(repository: &Repository) -> Result<Option<Health>> {
         let hook = Hook::find(&folder, name)?;
         let line = review_line(&hook.lasting)?.or(review_line(&hook.entry)?);
         let words = line.as_ref().and_then(|it| shlex::bytes::split(it));
-        let program = words
+        let mut pairs = words.iter().flat_map(|it| it.windows(2));
+        let is_program = |it: &&[Vec<u8>]| {
+            it[1].ends_with(b"/umpire") || it[0] == b"-v" && it[1].starts_with(b"/")
+        };
+        let first = words
             .iter()
-            .flatten()
-            .find(|word| word.ends_with(b"/umpire"));
+            .flat_map(|it| it.first())
+            .find(|it| it.ends_with(b"/umpire"));
+        let program = first.or(pairs.find(is_program).map(|it| &it[1]));
         if let Some(gone) = program.filter(|it| !it.to_path_lossy().exists()) {
             return Ok(Some(Health::Broken(format!(
                 "{name} calls {}, which is gone; run `umpire install`",

@@ -179,7 +179,7 @@ impl<'a> Table<'_, 'a> {
         };
         let is_bullet =
             |row: &Row| self.settings.genre.is_prose() && row.part().role == Role::Entry;
-        let covers = |wide: &Row, narrow: &Row| wide.part().covers_path_of(narrow.part());
+        let covers = |wide: &Row, narrow: &Row| wide.part().hides(narrow.part());
         let mut pairs = target.iter().cartesian_product(source).take(MOST_PAIRS);
         match (release(target), release(source)) {
             _ if !self.settings.genre.is_prose() && pairs.any(|(t, s)| covers(t, s)) => true,
@@ -250,12 +250,17 @@ pub(super) fn keep_twins_once(mut rows: Vec<Row<'_>>) -> Vec<Row<'_>> {
         .collect()
 }
 
-/// The first word of a run of words that has a comma or a semicolon at one of its ends.
+/// The first word, but for an article, of a run that has a comma or a semicolon at one of its ends.
 fn item<'a>(run: &Parts<'a>) -> Option<&'a [u8]> {
     let is_listed =
         (run.first().into_iter().chain(run.last())).any(|it| matches!(it.part.text(), b"," | b";"));
-    let first = run.iter().find(|it| terms(it.part.text()).next().is_some());
-    first.filter(|_| is_listed).map(|it| compound(&it.part))
+    let words = run
+        .iter()
+        .filter(|it| terms(it.part.text()).next().is_some());
+    let mut words = words.map(|it| compound(&it.part)).filter(|_| is_listed);
+    let is_article = |word: &&[u8]| word.len() <= 3 && word.iter().all(u8::is_ascii_lowercase);
+    let first = words.next()?;
+    Some(words.next().filter(|_| is_article(&first)).unwrap_or(first))
 }
 
 /// A word with the rest of the path or hyphenated name that it is in.

@@ -56,6 +56,8 @@ impl<'a> Viewpoint<'_, 'a, '_> {
         let only_marks = (inserted.iter().chain(&removed)).all(|it| it.sign == Sign::Mark);
         let tells = |token: &Token<'a>| match token.sign {
             _ if self.is_running(statement) => token.is_term(),
+            // It hands on an error, or lets something be absent.
+            Sign::Mark if token.text == b"?" && token.voice == Voice::Plain => true,
             Sign::Mark => only_marks || is_untouched && token.voice == Voice::Quoted,
             _ => is_untouched || !is_binder(token.text),
         };
@@ -70,11 +72,25 @@ impl<'a> Viewpoint<'_, 'a, '_> {
             let is_value = |it: &Token<'a>| it.sign == Sign::Value;
             is_value(token) && !statement.is_line && self.all.written[heir].iter().any(is_value)
         };
-        let is_missing = |it: &Token<'a>| is_replaced(it) || !self.is_found(it);
+        // Nor is an edit that has been taken back whole.
+        let is_reverted = !statement.is_line && !removed.is_empty() && same(four.result, four.old);
+        let is_missing = |it: &Token<'a>| is_reverted || is_replaced(it) || !self.is_found(it);
         missing.retain(|it| tells(it) && is_missing(it) && !self.is_fitted(at, it, &four));
         if !missing.is_empty() {
             let is_reworded = self.is_reworded(statement, heir, &missing, &inserted);
             return (!is_reworded).then_some(Undone::Missing(missing));
+        }
+        // What all three had is only cut out, so nothing was fitted.
+        let mut cut = less(&gone, &inserted);
+        cut.retain(|it| {
+            (it.turns() || it.sign == Sign::Keyword && tells(it)) && !self.is_found(it)
+        });
+        if !cut.is_empty()
+            && rival.is_some()
+            && self.all.written[heir].is_empty()
+            && !statement.is_line
+        {
+            return Some(Undone::Missing(cut));
         }
         let others = less(four.other, rival.map_or(&[][..], |it| other.old_tokens(it)));
         let mut back = common(&less(&gained, &others), &removed);
@@ -85,6 +101,9 @@ impl<'a> Viewpoint<'_, 'a, '_> {
         // Two new statements that differ in an operator are rivals, and neither covers the other.
         let is_rival = self.origin(at).is_none() && is_untouched;
         let added = less(&gained, if is_rival { &[] } else { &others });
+        if self.result[heir].is_idle() && !statement.is_idle() {
+            return Some(Undone::Turned(gained));
+        }
         let turned = self.turning(&four, &Counts::of(&added), is_rival);
         // But a condition that is only widened still holds wherever it did.
         let ends = [turned.first(), turned.last()];
@@ -110,7 +129,8 @@ impl<'a> Viewpoint<'_, 'a, '_> {
         let mut gained = less(&result.tokens, &statement.tokens);
         let mut missing = less(&statement.tokens, &result.tokens);
         let is_cut = gained.is_empty();
-        missing.retain(|it| !self.is_found(it) && is_cut && (it.is_term() || it.turns()));
+        let tells = |it: &Token| it.sign != Sign::Mark && !is_binder(it.text);
+        missing.retain(|it| !self.is_found(it) && is_cut && tells(it));
         let is_fitted = (gained.iter()).any(|it| it.sign == Sign::Name && self.all.is_new(it));
         gained.retain(|it| it.turns() && self.all.surplus.has(it) && !is_fitted);
         match (missing.is_empty(), gained.is_empty()) {
@@ -131,25 +151,32 @@ impl<'a> Viewpoint<'_, 'a, '_> {
             || self.all.spare.has(token)
     }
 
-    /// Whether the other side has done away with a name, and has one of `gained` in its place.
+    /// Whether the other side has done away with a name or a value, and has one of `gained` in its place.
     pub(super) fn is_renamed(self, token: &Token<'a>, gained: &[Token<'a>]) -> bool {
         let other = self.other();
         let is_new = |it: &Token<'a>| it.is_term() && other.brought(it);
         let is_gone = self.base.counts.has(token) && !other.own.counts.has(token);
-        token.sign == Sign::Name && is_gone && gained.iter().any(is_new)
+        token.is_term() && is_gone && gained.iter().any(is_new)
     }
 
     /// Whether a token gave way so that the statement fits what the other side did.
     fn is_fitted(self, at: usize, token: &Token<'a>, four: &Four<'_, 'a>) -> bool {
         let gained = less(four.result, four.own);
-        token.is_term()
-            && (self.is_renamed(token, &gained)
-                || self.follows_an_edit(token, four.own, &gained)
-                || self.is_named_by_other(token, &gained)
-                || is_constant_for(token, &gained)
-                || self.is_own_rename(at, token, &gained)
-                || self.is_renumbered(at, token, &gained)
-                || gained.iter().any(|it| is_passed(token, it, four)))
+        // The other side has another way to write it throughout.
+        let is_outmoded = self.base.counts.has(token) && !self.other().own.counts.has(token);
+        token.sign == Sign::Keyword
+            && is_outmoded
+            && gained
+                .iter()
+                .any(|it| !it.is_term() && self.other().brought(it))
+            || token.is_term()
+                && (self.is_renamed(token, &gained)
+                    || self.follows_an_edit(token, four.own, &gained)
+                    || self.is_named_by_other(token, &gained)
+                    || is_constant_for(token, &gained)
+                    || self.is_own_rename(at, token, &gained)
+                    || self.is_renumbered(at, token, &gained)
+                    || gained.iter().any(|it| is_passed(token, it, four)))
     }
 
     /// Whether the other side wrote the token too, and gave it one of `gained` for a name.
@@ -212,7 +239,7 @@ impl<'a> Viewpoint<'_, 'a, '_> {
     }
 
     /// Whether both sides took one number for the like of this statement, and the result has moved
-    /// this one on by no more than the other side took.
+    /// this one on no further than to the first that is free.
     fn is_renumbered(self, at: usize, token: &Token<'a>, gained: &[Token<'a>]) -> bool {
         let setting = |view: Self, at: usize, token: &Token<'a>| {
             let tokens = &view.own[at].tokens;
@@ -232,7 +259,7 @@ impl<'a> Viewpoint<'_, 'a, '_> {
             all.filter_map(|(_, it)| count(it)).collect_vec()
         };
         let (ours, theirs) = (taken(self), taken(self.other()));
-        let steps = 1..=theirs.len() as i64;
+        let steps = 1..=(theirs.len() + ours.len().saturating_sub(1)) as i64;
         theirs.iter().any(|it| *it <= own && ours.contains(it))
             && (gained.iter().filter_map(count)).any(|it| steps.contains(&(it - own)))
     }
@@ -276,7 +303,8 @@ impl<'a> Viewpoint<'_, 'a, '_> {
                     && added.has(it)
                     && (is_rival || self.all.surplus.has(it))
             };
-            let is_fitted = !is_rival && is_intact && run.iter().any(is_others);
+            let joins_strings = (run.iter()).any(|it| it.turns() && it.voice == Voice::Quoted);
+            let is_fitted = !is_rival && is_intact && !joins_strings && run.iter().any(is_others);
             (!is_fitted && run.iter().any(|it| turns(&it))).then_some(run)
         });
         turns.flatten().copied().collect()
@@ -320,10 +348,14 @@ fn is_passed(token: &Token<'_>, gained: &Token<'_>, four: &Four<'_, '_>) -> bool
     is_sum().is_some() || is_higher() == Some(true)
 }
 
-/// The whole number that a token is, or starts with as in `0002_coupons`.
+/// The whole number that a token is, or starts with as in `0002_coupons` and `V2__coupons`.
 fn count(token: &Token<'_>) -> Option<i64> {
     let digits = token.text.split_str("_").next()?.to_str().ok()?;
-    digits.parse::<u32>().ok().map(i64::from)
+    digits
+        .trim_start_matches('V')
+        .parse::<u32>()
+        .ok()
+        .map(i64::from)
 }
 
 /// A bare `1.5` is a version only where its statement says so.

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 use umpire_contracts::Side;
 use umpire_syntax::outline::words::{Class, loose_words};
@@ -89,11 +90,15 @@ fn reordered(all: &Comparison<'_, '_>, block: usize) -> Option<(usize, How)> {
     found.map(|(_, (next, _))| (next, How::Reordered))
 }
 
-/// The sections under `block` that repeat a sibling's heading or number, as none did on a side.
+/// The sections or numbered items under `block` that repeat a sibling's heading or number, as none did on a side.
 fn repeated_headings(all: &Comparison<'_, '_>, block: usize) -> Vec<(usize, How)> {
     fn heading<'v>(version: &'v Version<'_, '_>, at: usize) -> Option<&'v str> {
         let part = &version[at].part;
-        part.key.as_deref().filter(|_| part.role == Role::Section)
+        match part.role {
+            Role::Section => part.key.as_deref(),
+            Role::Element if part.kind == "list_item" => part.text().lines().next()?.to_str().ok(),
+            _ => None,
+        }
     }
     fn number(heading: &str) -> Option<&[u8]> {
         let mut words = loose_words(heading.as_bytes()).skip_while(|it| it.text == b"#");

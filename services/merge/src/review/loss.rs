@@ -196,7 +196,7 @@ impl Remark<'_> {
             How::Doubled => return format!("the result has {what} once more than the sides do"),
             How::Reordered => return format!("neither side put {what} in this order"),
             How::NumberedTwice => {
-                return format!("{what} has the number of the other side's heading");
+                return format!("{what} has the number of one of the other side's");
             }
             How::HeadingTwice => return format!("the heading {what} appears twice; keep one"),
         };

@@ -12,6 +12,7 @@ use super::loss::{How, Lead, Remark};
 use super::skipped::skipped;
 use super::tokens::{common, is_restyled, less, same};
 use super::versions::{imported, uses};
+use crate::rules::remarks::is_directive;
 use crate::verdict::Excerpt;
 
 pub(super) fn find<'t>(all: &Comparison<'_, 't>) -> Vec<Remark<'t>> {
@@ -118,6 +119,7 @@ impl<'a, 't> Viewpoint<'_, 'a, 't> {
         own.retain(|token| match token.sign {
             Sign::Name | Sign::Value => true,
             _ if self.is_running(statement) => false,
+            Sign::Mark if token.text == b"?" && token.voice == Voice::Plain && !is_reshaped => true,
             _ if token.negates() => !(is_reshaped && other.has_turned_logic()),
             Sign::Mark => !has_terms && statement.children.is_empty() && self.origin(at).is_some(),
             _ => !(is_reshaped && (has_terms || !statement.children.is_empty())),
@@ -141,7 +143,7 @@ impl<'a, 't> Viewpoint<'_, 'a, 't> {
         }
         let logic = self.own.logic(at).filter(|_| !other.has_turned_logic());
         let is_turned = missing.is_empty() && turns(logic, &self.all.logics);
-        if missing.is_empty() && !is_turned || self.is_needless(at) {
+        if missing.is_empty() && !is_turned || self.is_needless(at) || self.is_said_anew(at) {
             return None;
         }
         let home = self.own.home(at);
@@ -161,6 +163,37 @@ impl<'a, 't> Viewpoint<'_, 'a, 't> {
                 || self.heir(parent).is_none() && (home == 0 || self.heir(home).is_none()),
             is_displaced: is_reshaped,
             ..Lead::default()
+        })
+    }
+
+    /// Whether it is a comment that no tool obeys, and the code under it has another in the result,
+    /// or has given way to its like.
+    fn is_said_anew(self, at: usize) -> bool {
+        let (statement, result) = (&self.own[at], self.result);
+        if statement.voice != Voice::Comment
+            || !self.wrote(at)
+            || is_directive(statement.part.text())
+        {
+            return false;
+        }
+        let siblings = self.own[statement.parent].children.iter().copied();
+        let mut later = siblings.skip_while(|&it| it <= at);
+        let Some(code) = later.find(|&it| self.own[it].voice != Voice::Comment) else {
+            return false;
+        };
+        let Some(heir) = self.heir(code) else {
+            return self.wrote(code) && self.gone(code).is_none();
+        };
+        let above = result[result[heir].parent].children.iter().copied().rev();
+        let above = above.skip_while(|&it| it >= heir);
+        let mut comments = above.take_while(|&it| result[it].voice == Voice::Comment);
+        let other = self.other();
+        comments.any(|it| match (self.source(it), other.source(it)) {
+            (None, None) => true,
+            (None, Some(own)) => {
+                other.wrote(own) && other.source(heir).is_some_and(|it| other.wrote(it))
+            }
+            _ => false,
         })
     }
 
@@ -322,11 +355,11 @@ impl<'a, 't> Viewpoint<'_, 'a, 't> {
             .key
             .as_deref()
             .and_then(|it| terms(it.as_bytes()).next());
-        let is_unused = block.part.role == Role::Declaration
+        let is_unused = matches!(block.part.role, Role::Declaration | Role::Local)
             && name.is_some_and(|name| uses(self.result, name) < 2);
         // The other side may have put its own like of this statement in such a block.
         let is_like = |edit: &Edit| same(&other.own[edit.at].tokens, &block.tokens);
         let is_new = !self.all.written[place].is_empty() && !other.edits().iter().any(is_like);
-        is_new && (block.is_condition() || is_unused)
+        is_new && (block.is_condition() || is_unused || block.is_idle())
     }
 }

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use umpire_syntax::outline::Role;
+use umpire_syntax::outline::{Role, Token};
 
+use super::tokens::same;
 use super::versions::Version;
 use crate::diff::Terms;
 use crate::plan::{Placed, align};
@@ -145,7 +146,30 @@ impl Two<'_, '_, '_> {
                     link(paired, &mut pending, one, other);
                 }
             }
+            let olds = olds.iter().filter(|&&it| paired.forward[it].is_none());
+            let news = news.iter().filter(|&&it| paired.back[it].is_none());
+            let left = olds
+                .take(MOST_TRIED)
+                .cartesian_product(news.take(MOST_TRIED));
+            for (&one, &other) in left
+                .filter(|it| self.is_wrapped(*it.0, *it.1))
+                .collect_vec()
+            {
+                link(paired, &mut pending, one, other);
+            }
         }
+    }
+
+    /// Whether a statement has become part of another sort, as `build` has in `build || true`, or the reverse.
+    fn is_wrapped(self, one: usize, other: usize) -> bool {
+        let (old, new) = (&self.old[one], &self.new[other]);
+        let holds = |outer: &[Token], inner: &[Token]| {
+            inner.len() >= DISTINCTIVE && outer.windows(inner.len()).any(|run| same(run, inner))
+        };
+        old.part.kind != new.part.kind
+            && (holds(&new.tokens, &old.tokens) || holds(&old.tokens, &new.tokens))
+            && old.children.len() == new.children.len()
+            && self.is_edit(one, other)
     }
 
     fn siblings(self, olds: &[usize], news: &[usize]) -> Vec<(usize, usize)> {

@@ -29,7 +29,9 @@ impl<'t> Viewpoint<'_, '_, 't> {
         let has_terms = left.iter().any(Token::is_term);
         left.retain(|it| it.is_term() || !has_terms && !old.is_line && it.sign != Sign::Mark);
         let doubled = left.iter().filter(|it| self.all.surplus.has(it)).count();
-        if 2 * doubled <= left.len() {
+        // Text that the other side has mostly written anew is no longer the base's.
+        let said = old.tokens.iter().filter(|it| it.is_term()).count();
+        if 2 * doubled <= left.len() || self.is_running(old) && 3 * left.len() < 2 * said {
             return None;
         }
         let is_edited = |view: Self, at: usize| view.own.whole[at] != self.base.whole[origin];

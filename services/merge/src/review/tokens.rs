@@ -1,8 +1,7 @@
 //! Counting tokens, whatever their order.
 
-use std::collections::HashMap;
-
 use bstr::ByteSlice;
+use foldhash::HashMap;
 use umpire_syntax::outline::{Token, Voice};
 
 /// What tells a token from another.

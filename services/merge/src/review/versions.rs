@@ -1,7 +1,7 @@
 //! The four versions of a file as statements. Only what differs between them is divided.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::{Index, Range};
 
 use bstr::ByteSlice;
@@ -301,7 +301,7 @@ pub(super) fn uses(version: &Version<'_, '_>, name: &[u8]) -> usize {
 }
 
 fn digest(items: impl Iterator<Item = impl Hash>) -> u64 {
-    let mut hasher = DefaultHasher::new();
+    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
     items.for_each(|item| item.hash(&mut hasher));
     hasher.finish()
 }

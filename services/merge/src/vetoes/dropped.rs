@@ -1,11 +1,11 @@
 //! One side alone must not drop a definition, key, entry, case or attribute that only the other adds.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use bstr::ByteSlice;
 use umpire_contracts::{Side, Sides};
-use umpire_syntax::outline::words::squeezed;
+use umpire_syntax::outline::words::{squeezed, terms};
 use umpire_syntax::outline::{Bond, Part, Role};
 
 use crate::drafts::{Draft, Drafts};
@@ -22,6 +22,8 @@ struct Items<'d> {
     hunks: Vec<Vec<(Role, Item)>>,
     /// Those and their siblings, with the text of each that is nothing apart from its text.
     all: HashMap<Item, Option<Vec<u8>>>,
+    /// Of those that give a name its value or its type on one line: the words, in lower case.
+    said: HashMap<Item, HashSet<Vec<u8>>>,
 }
 
 /// For each hunk, what taking the target alone would drop, and what taking the source alone would.
@@ -39,10 +41,15 @@ pub(super) fn items(drafts: &Drafts, plan: &Plan<'_>) -> Vec<[Option<Hazard>; 2]
         let edited = [Role::Entry, Role::Element, Role::Attribute, Role::Decorator].map(|role| {
             (count(other, role) <= count(&items.base.hunks[hunk], role)).then_some(role)
         });
+        let are_rivals = |item| {
+            let [own, others] = Side::BOTH.map(|side| items[side].said.get(item));
+            (own.zip(others)).is_some_and(|(a, b)| !a.is_subset(b) && !b.is_subset(a))
+        };
         let (_, (_, name)) = other.iter().find(|(role, item)| {
             !edited.contains(&Some(*role))
                 && !items.base.all.contains_key(item)
-                && items[taken].all.get(item) != items[taken.other()].all.get(item)
+                && (items[taken].all.get(item) != items[taken.other()].all.get(item)
+                    || are_rivals(item))
         })?;
         Some(Hazard::DropsAdded(Excerpt::of(name), taken.other()))
     };
@@ -59,6 +66,7 @@ impl<'d> Items<'d> {
             draft,
             hunks: vec![Vec::new(); draft.hunks.len()],
             all: HashMap::new(),
+            said: HashMap::new(),
         };
         items.planned(plan, version, &"".into());
         items
@@ -135,6 +143,14 @@ impl<'d> Items<'d> {
             let item = (scope.clone(), name);
             if let Some(hunk) = self.draft.hunk_of(part) {
                 self.hunks[hunk].push((part.role, item.clone()));
+                let text = part.bare_text().to_ascii_lowercase();
+                if matches!(part.role, Role::Key | Role::Member)
+                    && !part.is_pin
+                    && !text.contains(&b'\n')
+                {
+                    self.said
+                        .insert(item.clone(), terms(&text).map(<[u8]>::to_vec).collect());
+                }
             }
             self.all
                 .insert(item, is_exact.then(|| squeezed(part.bare_text())));

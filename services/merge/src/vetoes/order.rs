@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 use umpire_syntax::outline::{Part, Role};
 
@@ -35,16 +36,15 @@ pub(super) fn misplaced(
     let has_paths = strictness == Strictness::Doubtful && !draft.outline.genre().is_prose();
     let precedes = |one: &Part<'_>, other: &Part<'_>| {
         match [one, other].map(|it| it.role == Role::Comment) {
-            [false, false] => {
-                one.place.must_precede(other.place) || has_paths && other.covers_path_of(one)
-            }
+            [false, false] => one.place.must_precede(other.place) || has_paths && other.hides(one),
             // A comment has a place only if it must open the file.
             [true, _] => one.place.must_precede(other.place) && one.place.binds(),
             [false, true] => false,
         }
     };
-    let may_cover =
-        |part: &Part<'_>| has_paths && part.role != Role::Comment && part.text().contains(&b'/');
+    let may_cover = |part: &Part<'_>| {
+        has_paths && part.role != Role::Comment && part.text().find_byteset("/*").is_some()
+    };
     let bound = new
         .iter()
         .positions(|(part, ..)| part.place.binds() || may_cover(part));

@@ -41,8 +41,8 @@ impl Meter {
         hex::encode(Sha256::digest(identity.to_string()))
     }
 
-    /// A sentence's end that names the command which starts this count again.
-    pub(super) fn remedy(&self) -> String {
+    /// A sentence's end that names the command which makes room for a call of so many tokens.
+    pub(super) fn remedy(&self, tokens: u64) -> String {
         let flags = [("convoy", &self.owner.convoy), ("agent", &self.owner.agent)];
         let flags = flags.into_iter().filter_map(|(flag, name)| {
             Some(format!(
@@ -50,8 +50,13 @@ impl Meter {
                 shlex::try_quote(name.as_ref()?).ok()?
             ))
         });
+        // A count that starts again is no help to a call that is past the whole limit.
+        let command = match tokens > self.limit {
+            true => format!("set {}", tokens.saturating_mul(10)),
+            false => "reset".to_owned(),
+        };
         format!(
-            "the operator can lift this with: umpire budget reset{}",
+            "the operator can lift this with: umpire budget {command}{}",
             flags.collect::<String>()
         )
     }

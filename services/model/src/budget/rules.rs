@@ -63,7 +63,7 @@ pub trait Budget: Send + Sync {
                 return Err(BudgetError::Exhausted(format!(
                     "{meter} has spent its budget: {spent} of {} tokens; {}",
                     meter.limit,
-                    meter.remedy()
+                    meter.remedy(0)
                 )));
             }
         }
@@ -213,6 +213,6 @@ fn too_little(meter: &Meter, tokens: u64) -> BudgetError {
     BudgetError::Exhausted(format!(
         "{meter} has too little of its {} tokens left for a call that may use {tokens}; {}",
         meter.limit,
-        meter.remedy()
+        meter.remedy(tokens)
     ))
 }

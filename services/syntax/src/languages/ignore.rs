@@ -1,8 +1,8 @@
-//! Lists of patterns for the files that a tool leaves alone.
+//! Lists of patterns for paths: those that a tool leaves alone, and their owners or attributes.
 
 use crate::profile::Effect::*;
 use crate::profile::Spelling::*;
-use crate::profile::{Blocks, Meaning, Profile, Reader, Role, Sort, Words, when};
+use crate::profile::{Blocks, Meaning, Profile, Reader, Role, Sort, Trait, Words, when};
 
 pub(super) static IGNORE: Profile = Profile {
     name: "ignore patterns",
@@ -13,6 +13,18 @@ pub(super) static IGNORE: Profile = Profile {
         ..Words::NONE
     },
     meanings: &[MEANINGS],
+    ..Profile::PLAIN
+};
+
+pub(super) static BY_PATH: Profile = Profile {
+    name: "settings by path",
+    files: "*/codeowners */.gitattributes",
+    reader: Reader::Lines(Blocks::Listed),
+    traits: &[Trait::LastFitWins],
+    words: Words {
+        comments: "#",
+        ..Words::NONE
+    },
     ..Profile::PLAIN
 };
 

@@ -86,6 +86,7 @@ languages! {
 /// The formats that are read by their lines. The last is for any other file.
 pub(crate) static FORMATS: &[&Profile] = &[
     &gherkin::GHERKIN,
+    &ignore::BY_PATH,
     &ignore::IGNORE,
     &ini::INI,
     &make::MAKE,

@@ -35,6 +35,7 @@ const MEANINGS: &[Meaning] = &[
     when("namespace_use_declaration qualified_name").matching(r"^(?:use\s+(?:function\s+|const\s+)?\\?|\\)(\w+\\[\w\\]*)")
         .then(&[Has(Needs, nouns::COMPOSER_PACKAGE, AnyCase)]),
     when("class_declaration").in_files("*migrations/*").matching(r"^(?:final\s+)?class\s+(\w+)").then(&[Has(ClaimsInFolder, "migration name", Exact)]),
+    when("simple_parameter").matching(r"(\$\w+)").then(&[Plays(Role::Member), Named(Exact)]),
     when("declare_statement").then(&[Leads(2)]),
     when("namespace_definition").matching(r";$").then(&[Leads(1)]),
     when("const_declaration").matching(r"(\w+)\s*=").then(&[Plays(Role::Key), Named(Exact)]),

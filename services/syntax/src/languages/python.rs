@@ -76,7 +76,7 @@ const MEANINGS: &[Meaning] = &[
     when("function_definition class_definition").under("").then(&[Ranks(0)]),
     when("expression_statement").matching(r"^(?:sys\.)?exit\(").then(&[Ends(true)]),
     when("function_definition").with_lead()
-        .matching(r#"(?m)^\s*@(\w+\.(?:get|post|put|patch|delete|websocket))\(\s*["'](/[^"']*)"#)
+        .matching(r#"(?m)^\s*@(?:(\w+)\.get|(\w+\.(?:post|put|patch|delete|websocket)))\(\s*["'](/[^"']*)"#)
         .then(&[Has(Claims, "route", Route)]),
     when("function_definition").with_lead()
         .matching(r#"(?m)^\s*@(\w+)\.route\(\s*["'](/[^"']*)["']\s*(?:\)|,\s*(methods=[^)]*))"#)
@@ -85,7 +85,9 @@ const MEANINGS: &[Meaning] = &[
     when("decorator expression_statement").matching(r#"^(@\w+|\w+)\.(?:option|add_argument)\((?:\s*["']--[\w-]+["'],)?\s*["'](-\w)["']"#)
         .then(&[Has(Claims, "flag", Exact)]),
     when("except_clause").then(&[Ranks(0)]),
-    when("except_clause").matching(r"^except(?:\s+(?:Base)?Exception\b|\s*:)").then(&[Ranks(1)]),
+    // The built-in classes that others derive from.
+    when("except_clause").matching(r"^except[^:]*\b(?:OS|IO|Lookup|Arithmetic|Value|Runtime|Import)Error\b").then(&[Ranks(1)]),
+    when("except_clause").matching(r"^except(?:\s+(?:Base)?Exception\b|\s*:)").then(&[Ranks(2)]),
     when("string").in_files("*/setup.py").under("*install_requires* | *extras_require*").then(&[Pins]),
     when("expression_statement").in_files_with("down_revision").under("")
         .matching(r#"^down_revision\b[^=]*=\s*["']([^"']+)"#).then(&[Has(ClaimsInFolder, "parent migration", Exact)]),

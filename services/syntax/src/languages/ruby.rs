@@ -50,6 +50,7 @@ const MEANINGS: &[Meaning] = &[
     when("call").in_files("*/gemfile *.gemspec").matching(r#"^(?:gem|\w+\.add_\w*dependency)[\s(]+["']([\w.-]+)"#).then(&[Has(Provides, nouns::GEM, Exact)]),
     when("call scope_resolution").matching(r#"^(?:require[\s(]+["']([\w./-]+)|(?:::)?([A-Z]\w+)(?:\.|::))"#).then(&[Has(Needs, nouns::GEM, Exact)]),
     when("class").in_files("*/migrate/*").matching(r"^class\s+(\w+)\s*<\s*ActiveRecord::Migration").then(&[Has(ClaimsInFolder, "migration name", Exact)]),
+    when("call identifier").matching(r"^(?:exit|abort)(?:[ (][^\n]*)?$").then(&[Ends(true)]),
     // These may or may not leave.
     when("if_modifier unless_modifier rescue_modifier").then(&[Ends(false)]),
     when("call").in_files("*/routes.rb").matching(r#"^(get|post|put|patch|delete|match)\s+["']([^"']+)"#)

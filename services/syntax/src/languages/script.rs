@@ -361,9 +361,17 @@ fn resolve(lookup: Lookup<'_>) -> Reach {
     }
     // An alias such as `@/cart`, or a package of the same workspace.
     let is_alias = lookup.module.starts_with(['@', '~', '#']);
+    // A scope that is no folder of the home's is a publisher's, as in `@clack/prompts`.
+    let scope = named.first().and_then(|it| it.strip_prefix('@'));
+    let is_own = scope.is_none_or(|it| it.is_empty() || home.contains(&it));
     match &named[usize::from(is_alias).min(named.len())..] {
         [] => Reach::None,
-        rest if home.ends_with(rest) && (named.len() > 1 || lookup.module == "$lib") => Reach::File,
+        rest if (is_own || rest.len() > 1 || lookup.home.contains("/index."))
+            && home.ends_with(rest)
+            && (named.len() > 1 || lookup.module == "$lib") =>
+        {
+            Reach::File
+        }
         [package, ..] => Reach::package_if(modules::folder(lookup.home).contains(package)),
     }
 }

@@ -14,7 +14,7 @@ pub(super) static SHELL: Profile = Profile {
     files: "*.sh *.bash *.zsh *.bats",
     programs: "sh bash dash ksh zsh",
     reader: Reader::Grammar(|| tree_sitter_bash::LANGUAGE.into()),
-    traits: &[Code],
+    traits: &[Code, SigilReads],
     kinds: &[PARTS, SYMBOLS],
     words: Words {
         comments: "#",

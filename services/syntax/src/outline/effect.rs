@@ -2,6 +2,7 @@
 //! and the kinds of node are those that the grammars name alike.
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
 use super::part::{Inner, Part, Texture};
 use super::statement::{Sign, Statement, Token, Voice};
@@ -28,10 +29,13 @@ const STRINGS: &str = "*string* *heredoc* *char_literal character_literal rune_l
 
 /// What is an operator even among a macro's tokens.
 const SIGNS: &str = "! && || == != <= >= + -";
-const LOGIC: &str = "and or not";
+/// What is one wherever it stands, though a grammar may give it no node of its own sort.
+const COMPOUNDS: &str = "+= -= *= /= %= |= &= ^= <<= >>= ..= ..< >>";
+const LOGIC: &str = "and or not AND OR NOT";
 const FALSE: &str = "false False FALSE 0 None null nil NULL undefined";
 const TRUE: &str = "true True TRUE 1";
-const CONDITIONS: &str = "if #if else while unless until for foreach try begin lambda";
+const CONDITIONS: &str = "if #if else while unless until for foreach try begin lambda
+    except catch rescue @media @supports";
 /// The calls that do not return, as their first names.
 const EXITS: [&[&str]; 7] = [
     &["panic"],
@@ -117,6 +121,7 @@ pub(super) fn groups(part: &Part<'_>, whole: &Part<'_>) -> bool {
 pub(super) fn operates(mark: &[u8], whole: &Part<'_>) -> bool {
     let is_address = matches!(mark, b"&" | b"*") && whole.kind.contains("unary");
     match whole.inner {
+        _ if is_in(COMPOUNDS, mark) && !whole.kind.contains("token") => true,
         Inner::Node(node, format) if format.table.is(node, Is::Tokens) => is_in(SIGNS, mark),
         _ => !is_address && !matches!(mark, b"[" | b"]" | b":") && any(OPERATIONS, whole.kind),
     }
@@ -140,13 +145,15 @@ pub(super) fn cuts_off(all: &[Statement<'_>], at: usize, whole: &Part<'_>, in_bo
     };
     let ends = || part.is_final || part.role == Role::Other && EXITS.iter().any(exits);
     let always_ends = || {
-        matches!(&tokens[..], [word, value] if word.text == b"if" && is_in(TRUE, value.text))
+        let test = Vec::from_iter(tokens.iter().filter(|it| it.sign != Sign::Mark));
+        matches!(test[..], [word, value] if word.text == b"if" && is_in(TRUE, value.text))
             && all[at].children.iter().any(|&it| all[it].part.is_final)
     };
     let is_markup = whole.kind.ends_with("element");
     (in_body && !is_markup || is_case(whole) || part.role == Role::Case)
         && !part.kind.ends_with("_modifier")
-        && (ends() || always_ends())
+        // Swift's `#if` stands beside what it leaves out.
+        && (ends() || always_ends() || part.kind == "directive" && never_runs(all, at))
 }
 
 /// Whether it takes effect even after a statement that ends its block.
@@ -157,12 +164,12 @@ pub(super) fn is_reached_anyway(part: &Part<'_>, whole: &Part<'_>) -> bool {
 
 /// Whether a jump may lead to it.
 pub(super) fn is_label(part: &Part<'_>) -> bool {
-    part.kind.starts_with("labeled") || part.kind.starts_with("preproc")
+    part.kind.starts_with("labeled") || part.kind.starts_with("preproc") || part.kind == "directive"
 }
 
 /// Whether it stands under a condition that cannot hold.
 pub(super) fn never_runs(all: &[Statement<'_>], at: usize) -> bool {
-    let own = all[at].tokens.iter().filter(|it| it.sign != Sign::Mark);
+    let own = (all[at].tokens.iter()).filter(|it| it.sign != Sign::Mark || it.text == b"#if");
     let mut words = own.map(|it| it.text);
     let is_and = |word: &[u8]| matches!(word, b"&&" | b"and");
     let is_never = match words.next() {
@@ -195,11 +202,11 @@ impl Token<'_> {
     }
 
     pub fn negates(&self) -> bool {
-        self.sign == Sign::Operator && is_in("! not", self.text)
+        self.sign == Sign::Operator && is_in("! not NOT", self.text)
     }
 
     pub fn is_or(&self) -> bool {
-        self.sign == Sign::Operator && is_in("|| or", self.text)
+        self.sign == Sign::Operator && is_in("|| or OR", self.text)
     }
 }
 
@@ -207,6 +214,21 @@ impl Statement<'_> {
     /// Whether what is inside it may not run, or may fail unnoticed.
     pub fn is_condition(&self) -> bool {
         (self.tokens.first()).is_some_and(|first| is_in(CONDITIONS, first.text))
+    }
+
+    /// Whether the code in it does not run, as in a shell's `echo` or a function that nothing keeps
+    /// or calls.
+    pub fn is_idle(&self) -> bool {
+        let mut words = self.tokens.iter().map(|it| it.text);
+        let is_call = self.tokens.last().is_some_and(|it| it.text == b")");
+        let first = words.find(|it| !is_in("_ =", it));
+        let is_command = has("command redirected_statement", self.part.kind);
+        self.part.role != Role::Declaration
+            && first.is_some_and(|it| {
+                it == b"=>"
+                    || is_in("func function", it) && !is_call
+                    || is_command && is_in("echo :", it)
+            })
     }
 
     /// Whether it is an attribute or a decorator of its parent.
@@ -231,6 +253,14 @@ impl Statement<'_> {
     pub fn skips(&self) -> bool {
         if self.voice == Voice::Comment {
             return self.part.text().starts_with(b"//go:build ignore");
+        }
+        // A runner finds its tests by their names, and passes over what says that it is none.
+        let text = self.part.bare_text();
+        if text.starts_with(b"del test")
+            || text.starts_with(b"del Test")
+            || terms(text).tail(2).eq([&b"__test__"[..], b"False"])
+        {
+            return true;
         }
         let is_setting = self.part.role == Role::Key && self.tokens.len() > 1;
         let is_call = self.part.role != Role::Declaration || self.is_titled();

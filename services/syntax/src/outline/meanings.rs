@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::Captures;
 
-use super::number::numbered;
+use super::number::{number, numbered};
 use super::part::{Part, Tie};
 use super::words::reading;
 use crate::format::Format;
@@ -131,6 +131,9 @@ fn spelled(found: &Captures<'_>, spelling: Spelling) -> String {
     };
     match spelling {
         Spelling::Exact => name,
+        Spelling::Value => {
+            number(name.as_bytes()).map_or(name, |it| it.value.cast_signed().to_string())
+        }
         Spelling::AnyCase => name.to_lowercase(),
         Spelling::Package => name.to_lowercase().replace(['_', '.'], "-"),
         Spelling::Route => name

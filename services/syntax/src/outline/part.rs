@@ -13,6 +13,7 @@ use super::number::Number;
 use super::words::{Class, reading, words};
 use crate::format::Format;
 use crate::profile::{Bond, Is, Role, Sort, Trait};
+use crate::wildcard;
 
 /// The keys around a part, with ` > ` between them, where a meaning asks for them.
 pub(super) type Scope = Option<Arc<str>>;
@@ -295,9 +296,30 @@ impl<'a> Part<'a> {
         }
     }
 
+    /// Whether `other` would have no effect after this one, as both are about one path.
+    pub fn hides(&self, other: &Part<'_>) -> bool {
+        let Inner::Block(shape, _) = self.inner else {
+            return self.covers_path_of(other);
+        };
+        match shape.format.has(Trait::LastFitWins) {
+            // Here it is `other` that would undo this one.
+            true => other.is_pattern_for(self),
+            false => self.covers_path_of(other),
+        }
+    }
+
+    /// Whether both start with a pattern for paths, and this one fits all that the `other`'s does.
+    fn is_pattern_for(&self, other: &Part<'_>) -> bool {
+        let [wide, narrow] = [self, other].map(|it| it.bare_text().fields().next());
+        let [wide, narrow] = [wide, narrow].map(|it| it.unwrap_or_default().to_str_lossy());
+        let [wide, narrow] = [&wide, &narrow].map(|it| it.trim_matches('/'));
+        let covers = |pattern: &str| wildcard::fits(pattern, narrow);
+        wide != narrow && (covers(wide) || covers(&format!("{wide}/*")))
+    }
+
     /// Whether both start with a path, as a route does, and the `other`'s lies under this one's. What
     /// takes the first path that fits would then never get past this one.
-    pub fn covers_path_of(&self, other: &Part<'_>) -> bool {
+    fn covers_path_of(&self, other: &Part<'_>) -> bool {
         fn path<'t>(part: &Part<'t>) -> Option<(&'t [u8], &'t [u8])> {
             let line = part.bare_text().lines().next()?;
             let (before, rest) = line.split_at(line.find_byte(b'/')?);
@@ -336,7 +358,8 @@ impl<'a> Part<'a> {
         let line = attribute.unwrap_or(self).bare_text().lines().next()?;
         let path = words(line).find(|it| it.class == Class::Quoted)?;
         let call = &line[..path.range.start];
-        call.ends_with(b"(")
+        // Ruby's calls need no brackets.
+        (call.ends_with(b"(") || words(call).count() == 1 && call.ends_with(b" "))
             .then(|| (call, &path.text[1..path.text.len() - 1]))
     }
 

@@ -88,12 +88,16 @@ impl<'a> Reader<'_, 'a> {
                     self.statement(attribute, from, Vec::new(), owner, depth);
                 }
                 is_cut_off &= part.role != Role::Token;
+                // Two strings with no comma between them are one.
+                if whole.kind == "concatenated_string" && part.start > whole.start {
+                    self.push(owner, b"+", part.start, Sign::Operator, Voice::Quoted);
+                }
                 match part.inner {
                     Inner::Leaf => self.mark(&part, whole, owner),
                     _ if effect::groups(&part, whole) => {
-                        self.push(owner, b"(", part.start, Sign::Mark, Voice::Plain);
+                        self.push(owner, b"(", part.start, Sign::Keyword, Voice::Plain);
                         self.divide(&part, owner, depth - 1);
-                        self.push(owner, b")", part.range.end, Sign::Mark, Voice::Plain);
+                        self.push(owner, b")", part.range.end, Sign::Keyword, Voice::Plain);
                     }
                     _ => self.divide(&part, owner, depth - 1),
                 }
@@ -167,8 +171,14 @@ impl<'a> Reader<'_, 'a> {
 
     fn words(&mut self, file: &'a [u8], range: Range<usize>, owner: usize, voice: Voice) {
         let is_plain = voice == Voice::Plain && !self.format.genre().is_prose();
+        // Only some quotes let a variable be put in.
+        let has_variable = voice == Voice::Quoted
+            && (file[range.clone()].windows(2))
+                .any(|it| matches!(it, [b'$', b'{' | b'A'..=b'Z' | b'a'..=b'z'] | b"#{"));
         for word in loose_words(&file[range.clone()]) {
             let (text, sign) = match (word.class, word.text) {
+                (_, b"\"" | b"`") if has_variable => (word.text, Sign::Keyword),
+                (_, b"'") if has_variable => (word.text, Sign::Mark),
                 (_, b"'" | b"\"" | b"`") if voice == Voice::Quoted => (&b"\""[..], Sign::Mark),
                 (_, b"'" | b"\"" | b"`" | b"\\") => continue,
                 (_, [mark]) if is_plain && FORMATTING.contains(mark) => continue,

@@ -88,11 +88,7 @@ impl Outline {
         limits: Limits,
     ) -> Result<Outline, ParseError> {
         let mut functions = format.functions(&text);
-        functions.retain(|it| {
-            !ranges
-                .iter()
-                .any(|range| range.start <= it.end && it.start <= range.end)
-        });
+        functions.retain(|it| folds::is_apart(ranges, it));
         // A head may go on for some lines before its body opens.
         let head = |at: usize| {
             let rest = text[at..].lines_with_terminator().take(folds::LONGEST_HEAD);
@@ -103,19 +99,18 @@ impl Outline {
         };
         let starts = [0].into_iter().chain(functions.iter().map(|it| it.end));
         let ends = functions.iter().map(|it| it.start).chain([text.len()]);
-        let mut kept = ranges.to_vec();
+        let mut kept = Vec::new();
         for (start, end) in starts.zip(ends) {
             let named = loose_words(&text[start..end]).filter(|it| names.contains(it.text));
             kept.extend(named.map(|it| head(start + it.range.start)));
         }
-        kept.sort_by_key(|it| it.start);
         kept.dedup_by(|next, last| next.end <= last.end);
         let is_needed = |body: &[u8]| format.may_define_members(body);
         let folds = folds::find(
             format.table.profile.bodies,
-            Which::Any,
+            Which::FunctionsAndApartFrom(&kept),
             &text,
-            &kept,
+            ranges,
             is_needed,
         );
         Outline::read(format, text, folds, limits)

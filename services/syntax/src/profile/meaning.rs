@@ -120,6 +120,8 @@ pub(crate) enum Spelling {
     AnyCase,
     /// In any case, and with `-`, `_` and `.` alike.
     Package,
+    /// As a whole number in any base, if it is one.
+    Value,
     /// In any case, and whatever its parameters are called.
     Route,
 }

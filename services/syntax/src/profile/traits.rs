@@ -10,6 +10,9 @@ pub enum Trait {
     /// Nearly all of its words are the language's own, so a word alone shows no use of a name.
     FixedWords,
 
+    /// Each line starts with a pattern for paths, and of those that fit a path the last decides.
+    LastFitWins,
+
     // Layout
     /// Indentation alone shows what is inside what.
     NestsByIndent,
@@ -25,6 +28,8 @@ pub enum Trait {
     ConstantLabels,
 
     // Scopes
+    /// A variable is set as `name`, and read as `$name`.
+    SigilReads,
     /// A method can name the other members of its type with nothing before them.
     SeesMembers,
     /// An enum's variants are names of the scope around it.

@@ -35,7 +35,7 @@ pub(super) struct MergeFlags {
     source: Option<String>,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(super) struct ReasonFlags {
     /// Why a side's change is dropped: the reason for every `lost` finding that this run lists
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]

@@ -107,10 +107,13 @@ impl Args {
         loop {
             merge.event.target.intent.clone_from(&self.target_intent);
             merge.event.source.intent.clone_from(&self.source_intent);
-            let is_resolved = merge
-                .stopped
-                .iter()
-                .any(|it| it.unmerged().next().is_none());
+            // A merge that git found clean may still need a mender.
+            let may_mend = adjudicator
+                .settings
+                .mending_for(&merge.event.repo)
+                .is_some();
+            let is_resolved = (merge.stopped.iter())
+                .any(|it| it.unmerged().next().is_none() && (it.had_conflicts() || !may_mend));
             ensure!(
                 !is_resolved,
                 "no conflict is left; check the result with `{review}`"
@@ -168,6 +171,7 @@ impl Args {
             steering: (self.then.clone()).unwrap_or_else(|| Typed::again(&["--steer"], None, &[])),
             reason: &self.how.reason,
             steer: self.how.steer.as_ref(),
+            questions: self.how.model.questions.as_deref(),
             record: self.record.as_deref(),
         }
     }

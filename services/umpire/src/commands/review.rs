@@ -74,6 +74,10 @@ impl Args {
         let typed = Typed::at(&self.merge.repo);
         let next = match merge.stopped.as_ref().filter(|_| self.resolved.is_none()) {
             None => local::taking(&merge, &typed, &commit),
+            Some(stopped) if stopped.is_unattended() => format!(
+                "Git has put this step back on its list, and will not commit it from here. To take it again, without these edits: {}",
+                hook::restart(&typed)
+            ),
             Some(stopped) => {
                 let stage =
                     (!unstaged.is_empty()).then(|| Typed::staging(stopped, &unstaged) + " && ");

@@ -61,6 +61,7 @@ impl Running {
                 all: model_setup::models(config, model, budget.clone())?,
                 cache: Arc::new(bus.answers().await?),
                 calls: config.model.concurrency.get() as usize,
+                mends: config.model.mends_at_once(),
             },
             record_in,
         };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::anyhow;
 use async_trait::async_trait;
 use tokio_util::task::TaskTracker;
-use umpire_adjudicator::Adjudicator;
+use umpire_adjudicator::{Adjudicator, Beyond};
 use umpire_contracts::radar::{Collision, Derived, Edit, Overlap, Peer};
 use umpire_contracts::{Cause, ConflictEvent, Escalation, Outcome, Verdict};
 use umpire_git::ObjectId;
@@ -107,7 +107,7 @@ impl Bench for Judges {
         &self,
         hearing: Hearing<'_>,
         turn: &mut Turn<'_>,
-    ) -> Result<Option<Outcome>, Setback> {
+    ) -> Result<Result<Outcome, Beyond>, Setback> {
         let (event, Staffing { places, budget, .. }) = (hearing.event, &self.roster.staffing);
         let (account, commits) = (budget.config().account(event), commits(event));
         let solvency = self.solvency(&account).await?;
@@ -129,7 +129,7 @@ impl Bench for Judges {
                 past: hearing.past,
                 repository: folder.clone(),
                 solvency: solvency.clone(),
-                with_model: turn.model_deadline.is_some(),
+                top: hearing.top,
                 delivery: hearing.delivery.count,
                 traceparent: hearing.delivery.traceparent().map(str::to_owned),
             }));
@@ -149,14 +149,13 @@ impl Bench for Judges {
                     );
                     continue;
                 }
-                Ok(Judged { outcome: None, .. }) => return Ok(None),
-                Ok(Judged {
-                    outcome: Some(outcome),
-                    ..
-                }) => outcome,
+                Ok(Judged { outcome, .. }) => match outcome {
+                    Ok(outcome) => outcome,
+                    beyond => return Ok(beyond),
+                },
                 Err(mishap @ Mishap::Start(_)) => return Err(Setback::Machine(mishap.to_string())),
                 Err(mishap @ Mishap::TooHeavy(_)) => {
-                    return Ok(Some(ended_by(event, Cause::TooLarge, &mishap)));
+                    return Ok(Ok(ended_by(event, Cause::TooLarge, &mishap)));
                 }
                 Err(mishap @ Mishap::Crashed) => ended_by(event, Cause::WorkerFailed, &mishap),
             };
@@ -177,7 +176,7 @@ impl Bench for Judges {
                 }
             }
             self.recording.add(&self.roster, event, &outcome, folder);
-            return Ok(Some(outcome));
+            return Ok(Ok(outcome));
         }
     }
 
@@ -185,8 +184,9 @@ impl Bench for Judges {
         Adjudicator::escalation(cause, detail)
     }
 
-    fn model_calls(&self) -> usize {
-        self.roster.staffing.models.calls
+    fn at_once(&self) -> (usize, usize) {
+        let models = &self.roster.staffing.models;
+        (models.calls, models.mends)
     }
 }
 

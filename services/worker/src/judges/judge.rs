@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use tokio::sync::{Mutex, mpsc};
 use tracing::Instrument;
 use umpire_adjudicator::ask::{Asker, Prompts};
-use umpire_adjudicator::{Adjudicator, Repositories, Request, Settings};
+use umpire_adjudicator::{Adjudicator, Repositories, Request, Rung, Settings};
 use umpire_evaluation::{Player, Recorder};
 use umpire_git::{ObjectId, Repository};
 use umpire_jetstream::work::Kind;
@@ -127,10 +127,10 @@ async fn judge(case: Case, settings: &Arc<Settings>, asker: Option<Asker>) -> Ju
         failed_before: case.past.failed,
         ..Request::default()
     };
-    let lane = if case.with_model {
-        Kind::Model
-    } else {
-        Kind::Conflicted
+    let lane = match case.top {
+        Rung::Rules => Kind::Conflicted,
+        Rung::Model => Kind::Model,
+        Rung::Mending => Kind::Mend,
     };
     let span = tracing::info_span!(
         "event",
@@ -140,15 +140,8 @@ async fn judge(case: Case, settings: &Arc<Settings>, asker: Option<Asker>) -> Ju
         delivery = case.delivery,
         traceparent = case.traceparent,
     );
-    let outcome = match case.with_model {
-        true => Some(adjudicator.judge(event, request).instrument(span).await),
-        false => {
-            adjudicator
-                .without_model(event, request)
-                .instrument(span)
-                .await
-        }
-    };
+    let outcome = adjudicator.up_to(case.top, event, request);
+    let outcome = outcome.instrument(span).await;
     let wanted_repository = repository.was_wanted.load(Ordering::Relaxed);
     Judged {
         outcome,

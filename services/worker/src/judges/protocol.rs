@@ -4,6 +4,7 @@
 use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
+use umpire_adjudicator::{Beyond, Rung};
 use umpire_contracts::radar::{Collision, Edit, Peer};
 use umpire_contracts::{ConflictEvent, Outcome};
 use umpire_jetstream::Past;
@@ -54,7 +55,7 @@ pub(super) struct Case {
     pub(super) past: Past,
     pub(super) repository: Folder,
     pub(super) solvency: Result<(), BudgetError>,
-    pub(super) with_model: bool,
+    pub(super) top: Rung,
     /// For the log.
     pub(super) delivery: u64,
     pub(super) traceparent: Option<String>,
@@ -62,8 +63,7 @@ pub(super) struct Case {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Judged {
-    /// Nothing if it would take the model.
-    pub(super) outcome: Option<Outcome>,
+    pub(super) outcome: Result<Outcome, Beyond>,
     /// The event got as far as needing its repository.
     pub(super) wanted_repository: bool,
 }

@@ -38,6 +38,8 @@ pub struct Models {
     pub cache: Arc<dyn Cache>,
     /// How many calls may run at once.
     pub calls: usize,
+    /// How many mends of one repository may.
+    pub mends: usize,
 }
 
 pub(super) struct Roster {

@@ -9,6 +9,7 @@ use futures::stream::BoxStream;
 use serde_json::json;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
+use umpire_adjudicator::{Beyond, Rung};
 use umpire_contracts::service::{Rejected, RejectionCause};
 use umpire_contracts::{Cause, ConflictEvent, Escalation, Outcome, Tested, Verdict};
 use umpire_jetstream::{Bus, NatsConfig, Published, Role, Since, Topic};
@@ -172,12 +173,13 @@ impl Bench for Scripted {
         &self,
         Hearing { event, past, .. }: Hearing<'_>,
         turn: &mut Turn<'_>,
-    ) -> Result<Option<Outcome>, Setback> {
+    ) -> Result<Result<Outcome, Beyond>, Setback> {
         if turn.model_deadline.is_none() {
-            return Ok(self.without_model(event, &past).await);
+            let (needs, spent) = (Rung::Model, Default::default());
+            return Ok((self.without_model(event, &past).await).ok_or(Beyond { needs, spent }));
         }
         drop(self.gate.acquire().await);
-        Ok(Some(outcome(event, &json!({"commit": "c"}))))
+        Ok(Ok(outcome(event, &json!({"commit": "c"}))))
     }
 
     fn escalation(&self, cause: Cause, detail: String) -> Escalation {
@@ -191,8 +193,8 @@ impl Bench for Scripted {
         }
     }
 
-    fn model_calls(&self) -> usize {
-        1
+    fn at_once(&self) -> (usize, usize) {
+        (1, 1)
     }
 }
 

@@ -179,17 +179,23 @@ pub(super) fn lost_words(
     let [base, moved, merged] = [base?, moved?, merged?].map(Option::unwrap_or_default);
     let mut gone = moving
         .disturbed
-        .iter()
+        .keys()
         .filter(|it| it.len() >= SHORTEST_WORD)
         .collect_vec();
     if !gone.is_empty() {
         let [old, kept] = [base, moved].map(|text| HashSet::<_>::from_iter(terms(text)));
+        // A piece of a longer name, as in `status-interval`, is no use of one that stood alone.
+        let is_whole_name = |word: &[u8]| {
+            let [old, new] = [base, merged].map(|text| {
+                let names = text.split(|it| !it.is_ascii_alphanumeric() && !b"-_".contains(it));
+                HashSet::<_>::from_iter(names.filter(|it| terms(it).contains(&word)))
+            });
+            !old.is_disjoint(&new)
+        };
         gone.retain(|it| old.contains(it.as_bytes()) && !kept.contains(it.as_bytes()));
+        gone.retain(|it| using.uses(it) && is_whole_name(it));
     }
-    for word in gone
-        .into_iter()
-        .filter(|it| using.uses(it) && !using.defines(it))
-    {
+    for word in gone.into_iter().filter(|it| !using.defines(it)) {
         let (name, state) = (&*word.to_str_lossy(), &|version| {
             Ok(version == Version::Base)
         });
@@ -209,7 +215,7 @@ pub(super) fn lost_words(
 }
 
 /// Each run of `user`'s new lines that has names which the other side dropped, in the same
-/// function or outside of any.
+/// function or outside of any, or that stands in a function which the other side began.
 fn suspects<'f>(file: &'f Changed<'_>, user: Side) -> Result<Vec<Suspects<'f>>, TreeError> {
     if file.family().is_none() {
         return Ok(Vec::new());
@@ -234,8 +240,16 @@ fn suspects<'f>(file: &'f Changed<'_>, user: Side) -> Result<Vec<Suspects<'f>>, 
         dropped.extend((names.filter(|it| used.contains(it))).cartesian_product(places));
     }
     let suspects = using.runs.iter().map(|run| {
+        // Under a head that the other side wrote, any name may mean something else or nothing.
+        let head = functions.get(*units(run).start()).map(|it| it.start);
+        let is_rehoused = head
+            .filter(|&head| head <= run.after.start)
+            .is_some_and(|head| {
+                (moving.runs.iter()).any(|it| it.after.start < head && head <= it.after.end)
+            });
         let is_suspect = |name: &&[u8]| {
-            (units(run).map(Some).chain([None])).any(|unit| dropped.contains(&(*name, unit)))
+            is_rehoused
+                || (units(run).map(Some).chain([None])).any(|unit| dropped.contains(&(*name, unit)))
         };
         let names: HashSet<_> = using.used_in(run).filter(is_suspect).collect();
         (run.after.clone(), names)

@@ -1,23 +1,17 @@
 //! A definition that was removed or reshaped.
 
-use std::collections::HashSet;
-
 use bstr::ByteSlice;
 use itertools::Itertools;
 use umpire_collisions::names::{self, Defined, File, Link, Use};
-use umpire_contracts::Side;
-use umpire_syntax::Sharing;
 use umpire_syntax::outline::words::words;
 use umpire_syntax::symbols::Kind;
 
 use super::report::{Broken, Report, Taken};
 use super::scene::Scene;
+use super::suspects::Suspect;
 use crate::trees::{TreeError, Version};
 use crate::whole_tree::changed::{Changed, line_around};
 use crate::whole_tree::store::Reading;
-
-/// A shorter name is on many lines by chance.
-const SHORTEST_RARE: usize = 8;
 
 /// One definition as the user knew it, and its file as it is merged.
 struct Moved<'m, 'f, 'a> {
@@ -33,33 +27,21 @@ pub(super) fn moved(
     report: &mut Report<'_, '_>,
 ) -> Result<(), TreeError> {
     let user = scene.user;
-    let is_shared = home.family().is_some_and(|it| scene.shared.contains(&it));
-    let Some(path) = home.path(user.into()).filter(|_| is_shared) else {
+    let suspects = scene.suspects.get(home.origin).filter(|it| !it.is_empty());
+    let Some((suspects, path)) = suspects.zip(home.path(user.into())) else {
         return Ok(());
     };
     let path = path.to_str_lossy();
-    let disturbed = home
-        .edit(user.other())?
-        .into_iter()
-        .flat_map(|it| &it.disturbed);
-    let suspects = disturbed.filter_map(|name| {
-        let users = scene.mentions.get(name.as_bytes())?.iter();
-        let users = users.filter(|it| it.family() == home.family() && may_reach(it, &path, name));
-        Some((name.to_str_lossy(), users.collect_vec())).filter(|it| !it.1.is_empty())
-    });
-    let suspects = suspects.collect_vec();
-    if suspects.is_empty() {
-        return Ok(());
-    }
-    let names = suspects.iter().map(|it| it.0.as_bytes()).collect();
+    let names = suspects.iter().map(|it| it.name).collect();
     let read = |version| {
         home.read(version, Reading::Taken(user), |path, text| {
-            File::about(path, text, &names, &[], home.limits)
+            Ok(File::about(path, text, &names, &[], home.limits)?.map(|it| it.lean(|_| false)))
         })
     };
     let (before, after) = (read(user.into())?, read(Version::Merged)?);
     let after = after.as_deref();
-    for (name, users) in &suspects {
+    for Suspect { name, users } in suspects {
+        let name = &*name.to_str_lossy();
         let shapes = |file: Option<&File>| {
             let all = file.into_iter().flat_map(|it| it.defining(name));
             all.map(Defined::shape).collect_vec()
@@ -91,23 +73,6 @@ pub(super) fn moved(
     Ok(())
 }
 
-/// A short word counts only where the file names its home, or imports it.
-fn may_reach(file: &Changed<'_>, home: &str, name: &[u8]) -> bool {
-    let Ok(Some(text)) = file.text(Version::Merged) else {
-        return false;
-    };
-    let line_at = |at: usize| {
-        let start = text[..at].rfind_byte(b'\n').map_or(0, |it| it + 1);
-        text[start..].lines().next().unwrap_or_default()
-    };
-    names::folder(home) == names::folder(&file.shown_path().to_str_lossy())
-        || name.len() >= SHORTEST_RARE && !file.shares(Sharing::Folder)
-        || text.contains_str(names::module_name(home))
-        || text
-            .find_iter(name)
-            .any(|at| file.format().is_import(line_at(at)))
-}
-
 impl Moved<'_, '_, '_> {
     fn broken(
         &self,
@@ -127,7 +92,8 @@ impl Moved<'_, '_, '_> {
         let files = others.iter().map(|it| &**it).chain(self.after);
         let namesakes = files.flat_map(|it| it.defining(name)).collect_vec();
         let heirs = namesakes.iter().filter(|&&new| used.link(new) > Link::None);
-        let is_rewritten = is_merged && is_rewritten(file, used)?;
+        let has_heirs = heirs.clone().next().is_some();
+        let is_rewritten = is_merged && has_heirs && is_rewritten(file, used)?;
         let misfits = heirs.map(|&new| Some((new, names::misfit(used, old, new, is_rewritten)?)));
         let Some(misfits) = misfits.collect::<Option<Vec<_>>>() else {
             return Ok(None);
@@ -213,11 +179,14 @@ fn is_rewritten(file: &Changed<'_>, used: Use<'_>) -> Result<bool, TreeError> {
     if !file.trees.is_written() {
         return Ok(false);
     }
-    let mut known = HashSet::new();
-    for side in Side::BOTH {
-        let lines = file.text(side.into())?.unwrap_or_default().lines();
-        known.extend(lines.map(<[u8]>::trim_ascii));
+    let sides = [file.text(Version::Target)?, file.text(Version::Source)?];
+    if sides.contains(&Some(used.file.text())) {
+        return Ok(false);
     }
+    let is_known = |line: &[u8]| {
+        let mut lines = sides.iter().flatten().flat_map(|it| it.lines());
+        lines.any(|it| it.len() >= line.len() && it.trim_ascii() == line)
+    };
     let rest = &used.file.text()[used.reference.offset..];
     let mut depth = 0;
     let close = words(rest).find(|word| {
@@ -229,5 +198,5 @@ fn is_rewritten(file: &Changed<'_>, used: Use<'_>) -> Result<bool, TreeError> {
         .count();
     let lines = used.file.text().lines();
     let mut near = (lines.skip(used.reference.line as usize - 1)).take(length + LINES_AFTER);
-    Ok(near.any(|line| !known.contains(line.trim_ascii())))
+    Ok(near.any(|line| !is_known(line.trim_ascii())))
 }

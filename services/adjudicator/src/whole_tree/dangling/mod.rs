@@ -8,6 +8,7 @@ mod definitions;
 mod imports;
 mod report;
 mod scene;
+mod suspects;
 mod ties;
 
 use super::changed::Changed;

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
 use itertools::Itertools;
 use once_cell::sync::OnceCell;
 use umpire_collisions::names::{self, File};
@@ -11,6 +11,7 @@ use umpire_contracts::Side;
 use umpire_syntax::Language;
 use umpire_syntax::outline::words::loose_words;
 
+use super::suspects::{self, Suspect};
 use crate::parallel;
 use crate::trees::{TreeError, Version};
 use crate::whole_tree::changed::Changed;
@@ -21,8 +22,10 @@ pub(in crate::whole_tree) struct Scene<'f, 'a> {
     pub(super) user: Side,
     /// The families of languages in which both sides changed a file.
     pub(super) shared: HashSet<Language>,
-    /// For each name that the other side may have moved, the files where the user newly has it.
-    pub(super) mentions: HashMap<&'f [u8], Vec<&'f Changed<'a>>>,
+    /// By the origin of a file that the other side changed.
+    pub(super) suspects: HashMap<&'f BString, Vec<Suspect<'f, 'a>>>,
+    /// The names of those, by the path of a file that may use them.
+    wanted: HashMap<&'f BString, HashSet<&'f [u8]>>,
     paths: OnceCell<Vec<String>>,
 }
 
@@ -38,7 +41,10 @@ impl<'f, 'a> Scene<'f, 'a> {
         let homes = code(user.other()).filter(|home| home.path(user.into()).is_some());
         let homes = homes.collect_vec();
         let edits = parallel::try_map(&homes, |&home| home.edit(user.other()))?;
-        let moved = edits.into_iter().flatten().flat_map(|edit| &edit.disturbed);
+        let moved = edits
+            .into_iter()
+            .flatten()
+            .flat_map(|edit| edit.disturbed.keys());
         let moved: HashSet<&[u8]> = moved.map(|name| name.as_bytes()).collect();
         let users = code(user).filter(|_| !moved.is_empty()).collect_vec();
         let mentions = parallel::try_map(&users, |&file| {
@@ -46,11 +52,20 @@ impl<'f, 'a> Scene<'f, 'a> {
             let used = used.filter(|name| moved.contains(name)).unique();
             Ok::<_, TreeError>(used.map(|name| (name, file)).collect_vec())
         })?;
+        let mentions = mentions.into_iter().flatten().into_group_map();
+        let suspects = parallel::try_map(&homes, |&home| suspects::of(home, user, &mentions))?;
+        let mut wanted = HashMap::<_, HashSet<_>>::new();
+        for Suspect { name, users } in suspects.iter().flatten() {
+            for file in users {
+                wanted.entry(file.shown_path()).or_default().insert(*name);
+            }
+        }
         Ok(Scene {
             files,
             user,
             shared,
-            mentions: mentions.into_iter().flatten().into_group_map(),
+            suspects: homes.iter().map(|it| it.origin).zip(suspects).collect(),
+            wanted,
             paths: OnceCell::new(),
         })
     }
@@ -78,13 +93,16 @@ impl<'f, 'a> Scene<'f, 'a> {
             return file.parsed(version);
         }
         let runs = file.edit(self.user)?.into_iter().flat_map(|it| &it.runs);
+        let wanted = self.wanted.get(file.shown_path());
+        let is_wanted = |name: &[u8]| wanted.is_some_and(|it| it.contains(name));
         file.read(version, Reading::Additions(self.user), |path, text| {
             let places = runs.map(|run| run.after.clone()).flat_map(|run| {
                 let words = loose_words(&text[run.clone()]);
-                let names = words.filter(|word| self.mentions.contains_key(word.text));
+                let names = words.filter(|word| is_wanted(word.text));
                 names.map(move |word| run.start + word.range.start..run.start + word.range.end)
             });
-            File::around(path, text, &places.collect_vec(), file.limits)
+            let parsed = File::around(path, text, &places.collect_vec(), file.limits)?;
+            Ok(parsed.map(|it| it.lean(|name| is_wanted(name.as_bytes()))))
         })
     }
 
@@ -106,7 +124,7 @@ impl<'f, 'a> Scene<'f, 'a> {
             .filter(|it| but.is_none_or(|but| but.shown_path() != it.shown_path()))
         {
             if (file.edit(mover)?)
-                .is_some_and(|it| it.disturbed.contains(word.as_bstr()) || it.defines(word))
+                .is_some_and(|it| it.disturbed.contains_key(word.as_bstr()) || it.defines(word))
             {
                 found.extend(file.definitions(Version::Merged)?);
             }

@@ -8,7 +8,7 @@ use anyhow::anyhow;
 use tokio::sync::{Mutex, Semaphore};
 use tokio::task::JoinSet;
 use umpire_adjudicator::ask::Asker;
-use umpire_adjudicator::{Adjudicator, Delivery, Request, Settings};
+use umpire_adjudicator::{Adjudicator, Delivery, Request, Rung, Settings};
 use umpire_contracts::{ConflictEvent, Outcome, Tested};
 use umpire_forge::Judge;
 use umpire_git::Repository;
@@ -27,9 +27,13 @@ pub(super) struct Here {
     budget: Arc<dyn Budget>,
     asker: Option<Asker>,
     ledger: Option<PathBuf>,
+    /// It looks for faults in merges with no conflict, and its candidates go nowhere.
+    only_checks: bool,
     /// A model or a mender can take minutes, so their merges are judged beside the sweep.
     slow: Mutex<Slow>,
     turns: Arc<Semaphore>,
+    /// Apart from `turns`, so that long mends hold up nothing else.
+    mends: Arc<Semaphore>,
 }
 
 #[derive(Default)]
@@ -51,6 +55,7 @@ impl Here {
         Ok(Here {
             asker: model_setup::asker(config, model, plain.budget.clone(), Some(answers))?,
             ledger: (!is_dry).then(|| state.join("ledger.jsonl")),
+            only_checks: false,
             ..plain
         })
     }
@@ -61,8 +66,10 @@ impl Here {
             budget: Arc::new(MemoryBudget::new(config.budget.clone())),
             asker: None,
             ledger: None,
+            only_checks: true,
             slow: Mutex::default(),
             turns: Arc::new(Semaphore::new(config.model.concurrency.get() as usize)),
+            mends: Arc::new(Semaphore::new(config.model.mends_at_once())),
         })
     }
 
@@ -91,20 +98,35 @@ impl Judge for Here {
             earlier_candidates: past.candidates,
             failed_before: past.failed,
             delivery: Delivery::Objects,
+            checks_past_gate: self.only_checks && event.resolution.is_none(),
             ..Request::default()
         };
         let mut slow = self.slow.lock().await;
         let outcome = match slow.ended.remove(&event.id) {
-            None => adjudicator.without_model(event, request).await,
-            ended => ended,
+            None => adjudicator.up_to(Rung::Rules, event, request).await,
+            Some(ended) => Ok(ended),
         };
-        let Some(outcome) = outcome else {
-            let (event, turns) = (event.clone(), self.turns.clone());
-            slow.running.spawn(async move {
-                let _turn = turns.acquire().await;
-                adjudicator.judge(&event, request).await
-            });
-            return Ok(None);
+        let outcome = match outcome {
+            Ok(outcome) => outcome,
+            Err(beyond) => {
+                let (event, turns) = (event.clone(), [&self.turns, &self.mends].map(Arc::clone));
+                slow.running.spawn(async move {
+                    let (mut beyond, mut spent) = (beyond, beyond.spent);
+                    loop {
+                        let is_mend = beyond.needs == Rung::Mending;
+                        let _turn = turns[usize::from(is_mend)].acquire().await;
+                        beyond = match adjudicator.up_to(beyond.needs, &event, request).await {
+                            Ok(mut outcome) => {
+                                outcome.tokens += spent;
+                                return outcome;
+                            }
+                            Err(beyond) => beyond,
+                        };
+                        spent += beyond.spent;
+                    }
+                });
+                return Ok(None);
+            }
         };
         local::no_fault(&outcome)?;
         if let Some(ledger) = self

@@ -1,5 +1,7 @@
 //! What to do next in a work tree where git has stopped.
 
+use std::path::Path;
+
 use itertools::Itertools;
 use umpire_contracts::{Cause, Outcome, Verdict};
 use umpire_handback::{Applied, Progress};
@@ -35,6 +37,18 @@ pub(super) fn advise(outcome: &mut Outcome, review: &str, is_partial: bool) {
         _ => "Resolve what is open",
     };
     escalation.next = format!("{what}, and then run `{review}`.");
+}
+
+/// With `--questions`, a merge that lacks a model lacks only its answers.
+pub(super) fn await_answers(outcome: &mut Outcome, questions: &Path) {
+    if let Verdict::Escalation { escalation } = &mut outcome.verdict
+        && escalation.cause == Cause::NoModel
+    {
+        escalation.next = format!(
+            "Have the questions in {} answered, and run this again with --answers FILE.",
+            questions.display()
+        );
+    }
 }
 
 /// A line for each file that git had left unresolved.

@@ -30,6 +30,7 @@ pub(super) struct Pass<'a> {
     pub(super) steering: String,
     pub(super) reason: &'a ReasonFlags,
     pub(super) steer: Option<&'a String>,
+    pub(super) questions: Option<&'a Path>,
     pub(super) record: Option<&'a Path>,
 }
 
@@ -69,7 +70,8 @@ impl Pass<'_> {
 
     /// Whether the caller would take a tree to be checked, or tested, that is not.
     pub(super) fn is_misled(&self, passed: &Passed) -> bool {
-        !passed.strays.is_empty() && (self.tests.is_some() || self.writes == Some(Extent::Whole))
+        let is_unchecked = !passed.strays.is_empty() || local::candidate(&passed.outcome).is_none();
+        is_unchecked && (self.tests.is_some() || self.writes == Some(Extent::Whole))
     }
 
     async fn run_at(
@@ -105,16 +107,37 @@ impl Pass<'_> {
             strays: Vec::new(),
         };
         if let Some(stopped) = stopped {
+            let now = match umpire_handback::recall(stopped, &drafts, &mut notes)? {
+                true => repository.stopped()?,
+                false => None,
+            };
+            let stopped = now.as_ref().unwrap_or(stopped);
             self.write(stopped, &drafts, &mut passed, &mut notes)?;
             self.regenerate(&mut passed, &mut notes).await?;
             if !passed.files.is_empty() {
                 (event.resolution.iter()).for_each(|it| notes.hear(it, &passed.outcome));
                 notes.keep(&passed.outcome);
+                if let Verdict::Candidate { candidate } = &passed.outcome.verdict
+                    && let Some(by) = candidate.resolved_by.as_ref()
+                    && !candidate.mended.is_empty()
+                {
+                    stopped.credit(by)?;
+                }
                 notes.save(stopped)?;
             }
         }
         if passed.is_done() || !passed.files.is_empty() {
             self.reason.record(repository, &event, &passed.outcome)?;
+        }
+        if let Some(stopped) = stopped
+            && passed.is_done()
+            && local::candidate(&passed.outcome).is_none()
+        {
+            let is_recalled = drafts.iter().any(|it| it.is_recalled);
+            passed = self.review_staged(stopped, passed, is_recalled).await?;
+            if judging::is_refused(&passed.outcome) {
+                return Ok(passed);
+            }
         }
         if let Verdict::Escalation { escalation } = &mut passed.outcome.verdict
             && escalation.question.is_some()
@@ -127,7 +150,50 @@ impl Pass<'_> {
             let is_partial = self.writes == Some(Extent::Partial);
             advice::advise(&mut passed.outcome, self.review, is_partial);
         }
+        if let Some(file) = self.questions {
+            advice::await_answers(&mut passed.outcome, file);
+        }
         Ok(passed)
+    }
+
+    /// What was open has been resolved by hand, so the review has the last word.
+    async fn review_staged(
+        &self,
+        stopped: &Stopped,
+        mut passed: Passed,
+        is_recalled: bool,
+    ) -> anyhow::Result<Passed> {
+        // It was given for a choice, and answers nothing in the other files.
+        let mut reason = self.reason.clone();
+        reason.why = None;
+        let tree = stopped.worktree.staged_tree()?;
+        let mut outcome = judging::judge(self.merge, self.adjudicator, &reason, &tree).await?;
+        self.merge.test(self.tests, &mut outcome).await?;
+        judging::advise(&mut outcome, self.review, &format!("run `{}`", self.review));
+        if let Verdict::Escalation { escalation } = &outcome.verdict
+            && escalation.cause == Cause::TestsFailed
+        {
+            stopped.unstage(&passed.files.iter().map(|it| it.path.clone()).collect_vec())?;
+            (passed.files.iter_mut()).for_each(|it| it.progress = Progress::Unstaged);
+        }
+        // The file is someone's own by now, but they should know what was said of the model's.
+        if let Verdict::Escalation { escalation } = &passed.outcome.verdict
+            && is_recalled
+        {
+            outcome.warnings.push(escalation.detail.clone());
+        }
+        let mut hunks = passed.outcome.hunks;
+        hunks.retain(|it| it.choice != "none");
+        Ok(Passed {
+            is_applied: local::candidate(&outcome).is_some(),
+            outcome: Outcome {
+                hunks,
+                tokens: passed.outcome.tokens,
+                regenerated: passed.outcome.regenerated,
+                ..outcome
+            },
+            ..passed
+        })
     }
 
     async fn judge(&self, event: &ConflictEvent) -> anyhow::Result<(Outcome, Vec<Draft>)> {

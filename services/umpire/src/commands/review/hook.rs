@@ -38,7 +38,12 @@ impl Hook<'_> {
                 true
             }),
             Ok(None) => self.of_unknown(&repository, "git keeps no note of what was merged")?,
-            Err(error) => self.of_unknown(&repository, &error.to_string())?,
+            Err(error) => {
+                if repository.worktree().is_some_and(|it| it.is_merging()) {
+                    say(&format!("this merge was not checked: {error}"));
+                }
+                self.of_unknown(&repository, &error.to_string())?
+            }
         };
         Ok(ExitCode::from(u8::from(!passes)))
     }
@@ -53,16 +58,12 @@ impl Hook<'_> {
             return Ok(false);
         }
         let outcome = judging::judge(&merge, &adjudicator, self.reason, &tree).await?;
-        if judging::is_refused(&outcome) {
+        let mut findings = outcome.findings.iter().flatten();
+        if judging::is_refused(&outcome) || findings.any(Finding::refuses) {
             return self.refuse(stopped, outcome);
         }
-        for finding in outcome.findings.iter().flatten() {
-            if finding.kind == FindingKind::Extra {
-                let line = finding.line.map(|line| format!(":{line}"));
-                let (path, line) = (&finding.path, line.unwrap_or_default());
-                say(&format!("{path}{line}: {}", finding.detail));
-            }
-        }
+        let findings = outcome.findings.iter().flatten();
+        (findings.filter(|it| it.kind == FindingKind::Extra)).for_each(remark);
         outcome.warnings.iter().for_each(|warning| say(warning));
         // Whoever commits a merge that Umpire may not read is the maintainer that it is meant for.
         let Verdict::Escalation { escalation } = &outcome.verdict else {
@@ -120,20 +121,27 @@ impl Hook<'_> {
                 "unresolved again, as git alone merges: {}",
                 listed(&taken)
             ));
-            typed.umpire("resolve --apply --partial")
+            match drafts.is_empty() {
+                true => format!("resolve them, and run `{}`", typed.going_on(stopped)),
+                false => typed.umpire("resolve --apply --partial"),
+            }
         };
         say(&format!("nothing was committed. Next: {next}"));
         Ok(false)
     }
 
-    /// Only the checks across files count, since options such as `-X ours` drop changes on purpose.
+    /// Of the tree as git made it, only the checks across files count, since options such as `-X ours`
+    /// drop changes on purpose.
     async fn of_clean_merge(&self, stopped: &Stopped) -> anyhow::Result<bool> {
         let config = Config::load(self.config)?;
         if !config.hook.clean_merges {
             return Ok(true);
         }
-        let (merge, adjudicator) = self.flags.open(&config)?;
         let tree = stopped.worktree.staged_tree()?;
+        if stopped.is_edited(&tree)? {
+            return self.of_conflict(stopped).await;
+        }
+        let (merge, adjudicator) = self.flags.open(&config)?;
         let mut outcome = judging::judge(&merge, &adjudicator, self.reason, &tree).await?;
         let findings = outcome.findings.get_or_insert_default();
         findings.retain(|it| matches!(it.kind, FindingKind::Dangling | FindingKind::Duplicate));
@@ -173,7 +181,13 @@ impl Hook<'_> {
     fn refuse(&self, stopped: &Stopped, mut outcome: Outcome) -> anyhow::Result<bool> {
         let typed = self.typed();
         let then = format!("stage it, and run `{}`", typed.going_on(stopped));
-        judging::advise(&mut outcome, &typed.umpire("review --staged"), &then);
+        // `git commit --all` stages into an index of its own, which it drops on a refusal.
+        let index = std::env::var_os("GIT_INDEX_FILE");
+        let review = match index.is_some_and(|it| !Path::new(&it).ends_with("index")) {
+            true => "review",
+            false => "review --staged",
+        };
+        judging::advise(&mut outcome, &typed.umpire(review), &then);
         if let Verdict::Escalation { escalation } = &mut outcome.verdict
             && stopped.is_unattended()
         {
@@ -210,12 +224,18 @@ fn has_no_markers(
 }
 
 /// Git puts a step back on its list if a hook refuses the commit that git was making by itself.
-fn restart(typed: &Typed) -> String {
+pub(super) fn restart(typed: &Typed) -> String {
     let (undo, go_on) = (
         typed.git("reset --merge"),
         typed.umpire("rebase --continue"),
     );
     format!("{undo} && {go_on}")
+}
+
+fn remark(finding: &Finding) {
+    let line = finding.line.map(|line| format!(":{line}"));
+    let (path, line) = (&finding.path, line.unwrap_or_default());
+    say(&format!("{path}{line}: {}", finding.detail));
 }
 
 fn say(what: &str) {
