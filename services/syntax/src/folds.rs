@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use bstr::ByteSlice;
+use memchr::memchr_iter;
 
 use crate::genre::heading;
 use crate::outline::words::terms;
@@ -160,12 +161,13 @@ pub(crate) fn opens_a_type(start: &[u8]) -> bool {
 /// Those that are not blank.
 fn lines(text: &[u8]) -> Vec<Line<'_>> {
     let mut next = 0;
-    let all = text.lines_with_terminator().map(|line| {
-        next += line.len();
+    let all = memchr_iter(b'\n', text).chain([text.len()]).map(|end| {
+        let start = std::mem::replace(&mut next, end + 1);
+        let rest = text[start..end].trim_ascii_start();
         Line {
-            start: next - line.len(),
-            indent: line.len() - line.trim_ascii_start().len(),
-            text: line.trim_ascii(),
+            start,
+            indent: end - start - rest.len(),
+            text: rest.trim_ascii_end(),
         }
     });
     all.filter(|line| !line.text.is_empty()).collect()

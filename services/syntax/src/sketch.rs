@@ -8,8 +8,9 @@ use regex::bytes::Regex;
 
 use crate::folds::opens_a_type;
 use crate::format::Format;
+use crate::languages::Language;
 use crate::outline::words::{Class, Word, loose_words, terms, words};
-use crate::profile::{Keywords, Mark, Trait, compile};
+use crate::profile::{Keywords, Mark, Sharing, Trait, compile};
 use crate::symbols::is_this;
 use crate::wildcard::lists;
 
@@ -21,6 +22,8 @@ const LONGEST_HEAD: usize = 60;
 /// What the user of a definition has to name besides.
 pub enum WayIn<'a> {
     Any,
+    /// No other file can use it.
+    Closed,
     /// Its file, which only imports it.
     Module,
     /// One of these, as it is a member.
@@ -33,10 +36,7 @@ impl Format {
     }
 
     fn is_name(&self, word: &Word<'_>) -> bool {
-        let known = self.keywords();
-        word.class == Class::Name
-            && !lists(known.reserved, word.text)
-            && !lists(known.also_reserved, word.text)
+        word.class == Class::Name && !self.table.reserved.contains(word.text)
     }
 
     /// The names on `line`, unless it is a comment.
@@ -233,7 +233,19 @@ impl Format {
         let heads = enclosing_within(usize::MAX, &[line], above).collect::<Vec<_>>();
         let is_list = |head: &&[u8]| self.is_import(head) && !self.opens_a_function(head);
         if is_list(line) || heads.first().is_some_and(is_list) {
-            return WayIn::Module;
+            let language = self.language().map(Language::family);
+            return match language.map(Language::sharing) {
+                Some(Sharing::Folder | Sharing::Package) => WayIn::Closed,
+                _ if self.has(Trait::ExplicitExports)
+                    && [line]
+                        .into_iter()
+                        .chain(&heads)
+                        .any(|it| it.starts_with(b"import ")) =>
+                {
+                    WayIn::Closed
+                }
+                _ => WayIn::Module,
+            };
         }
         // The type's name may be on a later line, and C's comes after its members.
         let is_type = |head: &&[u8]| {

@@ -1,10 +1,11 @@
 //! Where the lines that a side took out of a conflict now stand. It goes by their text alone, so it
 //! is a pointer for a reader and proves nothing.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
 use bstr::{BStr, BString, ByteSlice};
+use foldhash::HashMap;
 use itertools::Itertools;
 use umpire_contracts::Side;
 
@@ -40,7 +41,7 @@ pub(super) fn homes(
 ) -> Vec<Option<Home>> {
     let gone = places.iter().map(|it| &telling(it.base) - &telling(it.own));
     let gone = gone.collect_vec();
-    let mut owners: HashMap<&[u8], Vec<usize>> = HashMap::new();
+    let mut owners: HashMap<&[u8], Vec<usize>> = HashMap::default();
     for (index, lines) in gone.iter().enumerate() {
         for line in lines {
             owners.entry(line).or_default().push(index);

@@ -8,6 +8,7 @@ use super::fit;
 use super::moved::{self, Vacated};
 use super::reader::Reader;
 use crate::ask::show;
+use crate::parallel;
 use crate::trees::Version;
 
 /// In bytes, for one side of one hunk.
@@ -34,7 +35,7 @@ pub(crate) fn explain(reader: &Reader, open: &mut [OpenHunk]) {
             .find(|&side| is_deletion && !is_there[side] && is_there[side.other()]);
         texts.push(Version::PARENTS.map(|it| reader.real(it, path).unwrap_or_default()));
     }
-    for side in Side::BOTH {
+    let homes = |side: Side| {
         let places = open
             .iter()
             .zip(&texts)
@@ -43,7 +44,10 @@ pub(crate) fn explain(reader: &Reader, open: &mut [OpenHunk]) {
                 base: &texts.base,
                 own: &texts[side],
             });
-        let homes = moved::homes(reader, side, side.into(), &places.collect_vec());
+        moved::homes(reader, side, side.into(), &places.collect_vec())
+    };
+    let (targets, sources) = parallel::join(|| homes(Side::Target), || homes(Side::Source));
+    for (side, homes) in [(Side::Target, targets), (Side::Source, sources)] {
         for ((hunk, texts), home) in open.iter_mut().zip(&texts).zip(homes) {
             let path = hunk.path.as_bytes().as_bstr();
             let diff = match hunk.whole_file {

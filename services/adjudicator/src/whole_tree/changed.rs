@@ -7,6 +7,7 @@ use itertools::Itertools;
 use once_cell::sync::OnceCell;
 use umpire_collisions::names::{File, Use};
 use umpire_contracts::Side;
+use umpire_syntax::outline::words::places_of;
 use umpire_syntax::outline::{Bond, Tie};
 use umpire_syntax::{Format, Language, Limits, ParseError, Sharing, Trait};
 
@@ -251,19 +252,26 @@ pub(super) fn finding(
 
 /// The first line of `text` on which `part` is not the inside of a longer word, from 1.
 pub(super) fn line_of(text: &[u8], part: &[u8]) -> usize {
-    let goes_on = |at: usize| {
-        text.get(at)
-            .is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'_')
-    };
-    let mut places = text.find_iter(part);
-    let at = places.find(|&at| !goes_on(at.wrapping_sub(1)) && !goes_on(at + part.len()));
-    1 + text[..at.unwrap_or(0)].find_iter("\n").count()
+    let at = places_of(part, text).next().map_or(0, |it| it.start);
+    1 + text[..at].find_iter("\n").count()
+}
+
+/// Whether `text` has the `line`, at any indent.
+pub(super) fn has_line(text: &[u8], line: &[u8]) -> bool {
+    text.find_iter(line).any(|at| line_at(text, at) == line)
+}
+
+/// The line that holds a byte, without the space at its ends.
+pub(super) fn line_at(text: &[u8], at: usize) -> &[u8] {
+    let start = text[..at].rfind_byte(b'\n').map_or(0, |it| it + 1);
+    text[start..]
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .trim_ascii()
 }
 
 /// The text of the line that a use is on.
 pub(super) fn line_around(used: Use<'_>) -> &[u8] {
-    let text = used.file.text();
-    let start = text[..used.reference.offset].rfind_byte(b'\n');
-    let mut rest = text[start.map_or(0, |at| at + 1)..].lines();
-    rest.next().unwrap_or_default().trim_ascii()
+    line_at(used.file.text(), used.reference.offset)
 }

@@ -96,18 +96,20 @@ impl Definition {
         }
     }
 
-    /// Whether a later version of `base` still has the definition, however it was changed.
+    /// Whether a later version of `base` still has the line that names it.
+    pub(super) fn keeps_head(&self, [base, text]: [&[u8]; 2]) -> bool {
+        let head = base[self.head..].lines().next().unwrap_or_default();
+        let count = |text: &[u8]| text.find_iter(head).count();
+        head.contains_str(&self.name) && count(text) >= count(base)
+    }
+
+    /// Whether a later version of its file still has the definition, however it was changed.
     pub(super) fn stays(
         &self,
         path: &[u8],
-        [base, text]: [&[u8]; 2],
+        text: &[u8],
         limits: Limits,
     ) -> Result<bool, ParseError> {
-        let head = base[self.head..].lines().next().unwrap_or_default();
-        let count = |text: &[u8]| text.find_iter(head).count();
-        if head.contains_str(&self.name) && count(text) >= count(base) {
-            return Ok(true);
-        }
         let word = self.word().unwrap_or(b"\n");
         let places = text.find_iter(word).map(|at| at..at + word.len());
         let found = self.namesakes(path, text, &places.collect_vec(), limits)?;

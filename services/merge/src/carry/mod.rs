@@ -136,10 +136,12 @@ impl Vacated<'_> {
                 .filter(|it| definition.holds(it))
                 .cloned()
                 .collect_vec();
-            if own.is_empty() || definition.stays(path, [texts.base, texts[self.mover]], limits)? {
+            if own.is_empty() || definition.keeps_head([texts.base, texts[self.mover]]) {
                 continue;
             }
-            if let Some(found) = self.carry(definition, &own, homes(), limits)? {
+            if let Some(found) = self.carry(definition, &own, homes(), limits)?
+                && !definition.stays(path, texts[self.mover], limits)?
+            {
                 carried.push(found);
                 edits.retain(|edit| !definition.holds(edit));
             }

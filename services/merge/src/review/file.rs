@@ -12,7 +12,7 @@ use super::loss::{Remark, Spelled};
 use super::versions::Parsed;
 use super::{extra, lost, markers};
 use crate::verdict::Hazard;
-use crate::vetoes::faults;
+use crate::vetoes::{Fault, faults_in};
 
 /// A file as it was handed back. A version in which it is absent is empty.
 pub struct ResolvedText {
@@ -94,7 +94,9 @@ impl ResolvedText {
             account.review.findings.push(markers);
             return Ok(account);
         }
-        account = self.account(&self.sides.base, limits)?;
+        let parsed = self.parsed(&self.sides.base, limits)?;
+        account = self.account(&parsed);
+        let outline = parsed.into_result();
         let is_lost = |remark: &Remark| remark.how.kind() == FindingKind::Lost;
         if account.remarks.iter().any(is_lost)
             && Side::BOTH
@@ -103,7 +105,7 @@ impl ResolvedText {
             && let Some(shared) = shared()
             && shared != self.sides.base
         {
-            let later = self.account(&shared, limits)?.remarks;
+            let later = self.account(&self.parsed(&shared, limits)?).remarks;
             let later: HashSet<_> = later
                 .iter()
                 .filter(|it| is_lost(it))
@@ -111,22 +113,23 @@ impl ResolvedText {
                 .collect();
             (account.remarks).retain(|it| !is_lost(it) || later.contains(&it.line));
         }
-        if Side::BOTH.iter().all(|&it| self.sides[it] != self.result) {
-            account.review = broken(&self.path, self.texts(), &self.result, limits)?;
+        if !self.result.is_empty() && Side::BOTH.iter().all(|&it| self.sides[it] != self.result) {
+            let faults = faults_in(|_| Ok(outline), self.texts(), &self.result, limits)?;
+            account.review = broken(&self.path, faults)?;
         }
         Ok(account)
     }
 
-    fn account<'t>(&'t self, base: &'t [u8], limits: Limits) -> Result<Account<'t>, ParseError> {
-        let (format, sides) = (
-            self.format(),
-            Sides {
-                base,
-                ..self.texts()
-            },
-        );
-        let parsed = Parsed::of(format, sides, &self.result, limits)?;
-        let all = Comparison::of(&parsed);
+    fn parsed<'t>(&'t self, base: &'t [u8], limits: Limits) -> Result<Parsed<'t>, ParseError> {
+        let sides = Sides {
+            base,
+            ..self.texts()
+        };
+        Parsed::of(self.format(), sides, &self.result, limits)
+    }
+
+    fn account<'t>(&'t self, parsed: &Parsed<'t>) -> Account<'t> {
+        let (format, all) = (parsed.format, Comparison::of(parsed));
         let (base, result) = (&all.sides.base, &all.result);
         let written = result
             .each()
@@ -137,7 +140,7 @@ impl ResolvedText {
             let became = views.map(|view| view.became(origin).map(|at| view.wrote(at)));
             became.contains(&None) && !became.contains(&Some(false))
         };
-        Ok(Account {
+        Account {
             path: &self.path,
             family: match format.language() {
                 Some(language) => language.family().name().as_bytes(),
@@ -158,7 +161,7 @@ impl ResolvedText {
                 .filter(is_superseded)
                 .map(|at| base.own[at])
                 .collect(),
-        })
+        }
     }
 
     /// Whether it is a new file that repeats most of what `other` had and still has, as a backup does.
@@ -210,18 +213,10 @@ impl Hazard {
     }
 }
 
-/// What the vetoes find in a whole file.
-pub fn broken(
-    path: &[u8],
-    sides: Sides<&[u8]>,
-    result: &[u8],
-    limits: Limits,
-) -> Result<Review, ParseError> {
+/// What a review makes of the vetoes' faults.
+fn broken(path: &[u8], faults: Vec<Fault>) -> Result<Review, ParseError> {
     let mut review = Review::default();
-    if result.is_empty() {
-        return Ok(review);
-    }
-    for fault in faults(path, sides, result, limits)? {
+    for fault in faults {
         if let Hazard::Unreadable(error) = fault.hazard {
             return Err(error);
         }

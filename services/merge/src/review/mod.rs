@@ -20,4 +20,4 @@ mod tokens;
 mod versions;
 
 pub use elsewhere::{Rewrite, settle};
-pub use file::{Account, ResolvedText, Review, broken};
+pub use file::{Account, ResolvedText, Review};

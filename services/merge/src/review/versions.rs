@@ -28,6 +28,8 @@ pub(super) struct Lines<'t> {
 /// The base, the target, the source and the result, parsed.
 pub(super) struct Parsed<'t> {
     pub format: Format,
+    /// The result by its grammar, however badly that reads it.
+    result: Outline,
     lines: [Lines<'t>; 4],
     outlines: [Outline; 4],
     nesting: usize,
@@ -64,6 +66,7 @@ impl<'t> Parsed<'t> {
         let mut outlines = all(format)?;
         // Around an error, the trees of two versions have nothing to do with each other.
         let errors = outlines.iter().map(Outline::errors).collect_vec();
+        let result = outlines[3].clone();
         let is_misread = |at: usize| {
             let mut is_misread = false;
             outlines[at].visit(&lines[at].unsettled, |_, parts| {
@@ -77,10 +80,15 @@ impl<'t> Parsed<'t> {
         }
         Ok(Parsed {
             format,
+            result,
             lines,
             outlines,
             nesting: limits.nesting,
         })
+    }
+
+    pub(super) fn into_result(self) -> Outline {
+        self.result
     }
 
     pub(super) fn versions(&self) -> (Sides<Version<'_, 't>>, Version<'_, 't>) {

@@ -31,11 +31,22 @@ pub fn faults(
     merged: &[u8],
     limits: Limits,
 ) -> Result<Vec<Fault>, ParseError> {
-    let (lines, ranges): (Vec<_>, Vec<_>) = new_runs(parents, merged).into_iter().unzip();
     let format = Format::of(path, merged);
-    let mut outline = Outline::around(format, merged.to_vec(), &ranges, limits)?;
+    let read = |ranges: &[_]| Outline::around(format, merged.to_vec(), ranges, limits);
+    faults_in(read, parents, merged, limits)
+}
+
+/// The same, where `read` gives the outline around the lines that a parent lacks.
+pub(crate) fn faults_in(
+    read: impl FnOnce(&[Range<usize>]) -> Result<Outline, ParseError>,
+    parents: Sides<&[u8]>,
+    merged: &[u8],
+    limits: Limits,
+) -> Result<Vec<Fault>, ParseError> {
+    let (lines, ranges): (Vec<_>, Vec<_>) = new_runs(parents, merged).into_iter().unzip();
+    let mut outline = read(&ranges)?;
     if outline.is_partial() && outline.errors() > 0 {
-        outline = Outline::whole(format, merged.to_vec(), limits)?;
+        outline = Outline::whole(*outline.format(), merged.to_vec(), limits)?;
     }
     let draft = Draft::new(Arc::new(outline), ranges);
     let parents = Parents::new(parents.map(<[u8]>::to_vec), draft.outline.clone());

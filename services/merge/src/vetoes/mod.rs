@@ -20,6 +20,7 @@ use crate::options::{Offer, Offered};
 use crate::plan::Plan;
 use crate::verdict::{Choice, Hazard};
 use duplicates::Strictness;
+pub(crate) use in_file::faults_in;
 pub use in_file::{Fault, faults};
 use near_miss::NearMisses;
 

@@ -39,6 +39,14 @@ pub fn terms(text: &[u8]) -> impl Iterator<Item = &[u8]> {
         .map(|word| word.text)
 }
 
+/// Where `name` stands in `text`, and is not the inside of a longer one.
+pub fn places_of<'a>(name: &'a [u8], text: &'a [u8]) -> impl Iterator<Item = Range<usize>> {
+    let goes_on = |at: usize| text.get(at).is_some_and(|&it| it != b'$' && is_letter(it));
+    let places = text.find_iter(name).map(|at| at..at + name.len());
+    places
+        .filter(move |it| !it.is_empty() && !goes_on(it.start.wrapping_sub(1)) && !goes_on(it.end))
+}
+
 /// `text` without any white space.
 pub fn squeezed(text: &[u8]) -> Vec<u8> {
     text.iter()

@@ -15,6 +15,8 @@ use crate::wildcard;
 pub(crate) struct Table {
     pub profile: &'static Profile,
     pub names: &'static Names,
+    /// The words that are never a name.
+    pub reserved: foldhash::HashSet<&'static [u8]>,
     rules: Vec<Rule>,
     blank: Rule,
     meanings: Vec<(&'static Meaning, Patterns)>,
@@ -70,6 +72,7 @@ pub(crate) struct Rule {
 }
 
 impl Rule {
+    #[inline]
     pub(crate) fn is(&self, what: Is) -> bool {
         self.is >> what as u8 & 1 == 1
     }
@@ -82,6 +85,10 @@ impl Table {
         let mut table = Table {
             profile,
             names,
+            reserved: [profile.keywords.reserved, profile.keywords.also_reserved]
+                .iter()
+                .flat_map(|list| list.split_ascii_whitespace().map(str::as_bytes))
+                .collect(),
             rules: Vec::new(),
             blank: Rule::default(),
             meanings: meanings

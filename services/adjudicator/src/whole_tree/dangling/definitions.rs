@@ -10,7 +10,7 @@ use super::report::{Broken, Report, Taken};
 use super::scene::Scene;
 use super::suspects::Suspect;
 use crate::trees::{TreeError, Version};
-use crate::whole_tree::changed::{Changed, line_around};
+use crate::whole_tree::changed::{Changed, has_line, line_around};
 use crate::whole_tree::store::Reading;
 
 /// One definition as the user knew it, and its file as it is merged.
@@ -38,7 +38,17 @@ pub(super) fn moved(
             Ok(File::about(path, text, &names, &[], home.limits)?.map(|it| it.lean(|_| false)))
         })
     };
-    let (before, after) = (read(user.into())?, read(Version::Merged)?);
+    let before = read(user.into())?;
+    let is_defined = |it: &Suspect<'_, '_>| {
+        let name = it.name.to_str_lossy();
+        before
+            .iter()
+            .any(|file| file.defining(&name).next().is_some())
+    };
+    if !suspects.iter().any(is_defined) {
+        return Ok(());
+    }
+    let after = read(Version::Merged)?;
     let after = after.as_deref();
     for Suspect { name, users } in suspects {
         let name = &*name.to_str_lossy();
@@ -127,11 +137,8 @@ impl Moved<'_, '_, '_> {
     }
 
     fn is_users_too(&self, file: &Changed<'_>, used: Use<'_>) -> Result<bool, TreeError> {
-        let lines = file
-            .text(self.scene.user.into())?
-            .unwrap_or_default()
-            .lines();
-        Ok(lines.map(<[u8]>::trim_ascii).contains(&line_around(used)))
+        let text = file.text(self.scene.user.into())?.unwrap_or_default();
+        Ok(has_line(text, line_around(used)))
     }
 
     fn may_live_on(&self, used: Use<'_>, namesakes: &[Defined<'_>]) -> Result<bool, TreeError> {
@@ -183,11 +190,8 @@ fn is_rewritten(file: &Changed<'_>, used: Use<'_>) -> Result<bool, TreeError> {
     if sides.contains(&Some(used.file.text())) {
         return Ok(false);
     }
-    let is_known = |line: &[u8]| {
-        let mut lines = sides.iter().flatten().flat_map(|it| it.lines());
-        lines.any(|it| it.len() >= line.len() && it.trim_ascii() == line)
-    };
-    let rest = &used.file.text()[used.reference.offset..];
+    let is_known = |line: &[u8]| sides.iter().flatten().any(|text| has_line(text, line));
+    let (before, rest) = used.file.text().split_at(used.reference.offset);
     let mut depth = 0;
     let close = words(rest).find(|word| {
         depth += i32::from(word.text == b"(") - i32::from(word.text == b")");
@@ -196,7 +200,7 @@ fn is_rewritten(file: &Changed<'_>, used: Use<'_>) -> Result<bool, TreeError> {
     let length = rest[..close.map_or(0, |word| word.range.end)]
         .lines()
         .count();
-    let lines = used.file.text().lines();
-    let mut near = (lines.skip(used.reference.line as usize - 1)).take(length + LINES_AFTER);
+    let start = before.rfind_byte(b'\n').map_or(0, |at| at + 1);
+    let mut near = used.file.text()[start..].lines().take(length + LINES_AFTER);
     Ok(near.any(|line| !is_known(line.trim_ascii())))
 }

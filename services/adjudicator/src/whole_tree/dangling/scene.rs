@@ -45,7 +45,7 @@ impl<'f, 'a> Scene<'f, 'a> {
             .into_iter()
             .flatten()
             .flat_map(|edit| edit.disturbed.keys());
-        let moved: HashSet<&[u8]> = moved.map(|name| name.as_bytes()).collect();
+        let moved: foldhash::HashSet<&[u8]> = moved.map(|name| name.as_bytes()).collect();
         let users = code(user).filter(|_| !moved.is_empty()).collect_vec();
         let mentions = parallel::try_map(&users, |&file| {
             let used = file.edit(user)?.into_iter().flat_map(|edit| edit.used());

@@ -11,7 +11,7 @@ use umpire_syntax::Sharing;
 use umpire_syntax::sketch::WayIn;
 
 use crate::trees::{TreeError, Version};
-use crate::whole_tree::changed::Changed;
+use crate::whole_tree::changed::{Changed, line_at};
 
 /// A shorter name is on many lines by chance.
 const SHORTEST_RARE: usize = 8;
@@ -54,22 +54,19 @@ pub(super) fn of<'f, 'a>(
 
 /// A short word counts only where the file names its home, or imports it.
 fn may_reach(file: &Changed<'_>, text: &[u8], home: &str, name: &[u8]) -> bool {
-    let line_at = |at: usize| {
-        let start = text[..at].rfind_byte(b'\n').map_or(0, |it| it + 1);
-        text[start..].lines().next().unwrap_or_default()
-    };
     names::folder(home) == names::folder(&file.shown_path().to_str_lossy())
         || name.len() >= SHORTEST_RARE && !file.shares(Sharing::Folder)
         || text.contains_str(names::module_name(home))
         || text
             .find_iter(name)
-            .any(|at| file.format().is_import(line_at(at)))
+            .any(|at| file.format().is_import(line_at(text, at)))
 }
 
 /// Whether the file at `path` names what it has to, for a use of `name` to be linked to `home`.
 fn has(text: &[u8], path: &str, way: &WayIn<'_>, home: &str, name: &[u8]) -> bool {
     match way {
         WayIn::Any => true,
+        WayIn::Closed => false,
         WayIn::Module => {
             // One that stands for its folder can be imported as `.` or `crate`.
             let module = names::module_name(home);
