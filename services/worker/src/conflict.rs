@@ -19,7 +19,9 @@ use crate::worker::{Next, Worker, trace};
 
 /// A first redelivery is nothing unusual: the worker may have died of anything.
 const FREE_DELIVERIES: u64 = 2;
-const MAX_DEATHS: usize = 2;
+/// Of the tries that an event has alone. Where workers and NATS restart often, a sound event may
+/// well lose two.
+const MAX_DEATHS: usize = 3;
 const ASK_HOST_AGAIN: Duration = Duration::from_secs(3);
 /// Keeps a deadline within what a clock can hold.
 const FOR_EVER: Duration = Duration::from_secs(365 * 24 * 3600);
