@@ -246,6 +246,18 @@ fn a_lockfile_may_be_made_again_but_not_taken_from_one_side() {
 }
 
 #[test]
+fn a_source_map_has_no_change_of_its_own_to_lose() {
+    let map = Versions {
+        path: "dist/cart.d.ts.map",
+        ..CLASH
+    };
+    let repo = stopped_merge(&[map]);
+    assert_eq!(reviewed(&repo), ["markers dist/cart.d.ts.map"]);
+    repo.write(map.path, map.target.unwrap());
+    assert_eq!(reviewed(&repo), [""; 0]);
+}
+
+#[test]
 fn a_commit_a_tree_and_the_index_can_each_be_reviewed() {
     let repo = conflicted(&[EASY]);
     repo.git(&["checkout", "source"]);

@@ -225,7 +225,8 @@ fn of_whole_file(subject: &Subject, is_by_line: bool) -> Vec<Finding> {
                 None if is_by_line && own.as_ref().is_some_and(|it| it.size > 0) => return None,
                 None => "added the file, and the result lacks it".to_owned(),
             }
-        } else if is_undone && !is_by_line {
+        } else if is_undone && !is_by_line && !generated::is_source_map(path) {
+            // A source map changes only with the file that it describes, which is reviewed itself.
             "changed the file, and the result has none of that".to_owned()
         } else {
             return None;

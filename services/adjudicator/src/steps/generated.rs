@@ -27,8 +27,6 @@ const LOCKFILES: &[&str] = &[
 const OUTPUTS: &[&str] = &[
     ".min.js",
     ".min.css",
-    ".js.map",
-    ".css.map",
     ".pb.go",
     ".pb.cc",
     ".pb.h",
@@ -39,6 +37,9 @@ const OUTPUTS: &[&str] = &[
     ".g.dart",
 ];
 
+/// How the lower-case name of a source map ends.
+const MAPS: &[&str] = &[".js.map", ".cjs.map", ".mjs.map", ".ts.map", ".css.map"];
+
 /// Generators sign a file within its first few lines.
 const HEADER_LINES: usize = 10;
 
@@ -47,15 +48,22 @@ const MINIFIED_BYTES: usize = 1000;
 const MINIFIED_STATEMENTS: usize = 20;
 
 pub(crate) fn by_name(path: &[u8]) -> Result<(), Stop> {
-    let lower = path.to_ascii_lowercase();
-    let among = |endings: &[&str]| endings.iter().any(|ending| lower.ends_with_str(ending));
-    if among(LOCKFILES) {
+    if ends_among(path, LOCKFILES) {
         Err(stop(path, "a lockfile"))
-    } else if among(OUTPUTS) {
+    } else if ends_among(path, OUTPUTS) || is_source_map(path) {
         Err(stop(path, "a generated file, by its name"))
     } else {
         Ok(())
     }
+}
+
+pub(crate) fn is_source_map(path: &[u8]) -> bool {
+    ends_among(path, MAPS)
+}
+
+fn ends_among(path: &[u8], endings: &[&str]) -> bool {
+    let lower = path.to_ascii_lowercase();
+    endings.iter().any(|ending| lower.ends_with_str(ending))
 }
 
 pub(crate) fn by_content(path: &[u8], texts: Sides<&[u8]>) -> Result<(), Stop> {

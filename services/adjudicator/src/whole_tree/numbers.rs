@@ -33,6 +33,11 @@ pub(super) fn raised_alike(
         .sorted_by_key(|line| (is_replaced(line), line.len(), **line))
         .map(|line| (shape(line), *line))
         .collect();
+    // A resolution has given one of the steps a number that neither side has.
+    let is_renumbered = |line: &[u8]| {
+        let mut own = merged.lines().map(<[u8]>::trim_ascii);
+        own.any(|it| shape(it) == shape(line) && !base.contains(it) && is_replaced(it))
+    };
     let (path, mut found) = (file.shown_path(), Vec::new());
     let lines = merged.lines().take_while(|_| !replaced.is_empty());
     for (at, line) in lines.map(<[u8]>::trim_ascii).enumerate() {
@@ -49,7 +54,9 @@ pub(super) fn raised_alike(
             format!(
                 "both sides change the count in {shown} in {path} alike, so it would allow for only one side's items"
             )
-        } else if let Some(step) = rival_step(file, [old, line], files)? {
+        } else if !is_renumbered(line)
+            && let Some(step) = rival_step(file, [old, line], files)?
+        {
             format!(
                 "both sides raise {shown} in {path} alike, and each has a different step under {step}"
             )

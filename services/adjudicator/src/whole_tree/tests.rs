@@ -290,6 +290,25 @@ fn a_side_is_not_blamed_for_what_a_resolution_did() {
     }
 }
 
+#[test]
+fn a_resolution_may_give_each_step_a_version_of_its_own() {
+    let step = |number, what| format!("    if version < {number}:\n        {what}()\n");
+    let file = |version: &str, steps: &str| {
+        let first = step(4, "start");
+        format!("VERSION = {version}\ndef upgrade(version):\n{first}{steps}")
+    };
+    let marked = file(
+        "«4¦5¦5»",
+        &format!("«¦{}¦{}»", step(5, "pin"), step(5, "tag")),
+    );
+    for (last, is_found) in [(5, true), (6, false)] {
+        let mut trees = Marked::new(&[("a.py", &marked)], false);
+        let merged = file(&last.to_string(), &(step(5, "pin") + &step(last, "tag")));
+        trees.trees[Version::Merged as usize].insert("a.py".into(), merged.into());
+        assert_eq!(!all_found(&trees).is_empty(), is_found, "{last}");
+    }
+}
+
 /// The first finding that speaks against the tree.
 fn check(trees: &dyn Trees, limits: Limits) -> Result<Option<Finding>, TreeError> {
     let mut found = findings(trees, limits, |_| false)?.into_iter();

@@ -348,9 +348,11 @@ fn is_passed(token: &Token<'_>, gained: &Token<'_>, four: &Four<'_, '_>) -> bool
     is_sum().is_some() || is_higher() == Some(true)
 }
 
-/// The whole number that a token is, or starts with as in `0002_coupons` and `V2__coupons`.
+/// The whole number that a token is, or starts with as in `0002_coupons`, `V2__coupons` and scripts
+/// that put no space after one.
 fn count(token: &Token<'_>) -> Option<i64> {
-    let digits = token.text.split_str("_").next()?.to_str().ok()?;
+    let mut pieces = token.text.split(|it| *it == b'_' || !it.is_ascii());
+    let digits = pieces.next()?.to_str().ok()?;
     digits
         .trim_start_matches('V')
         .parse::<u32>()

@@ -149,11 +149,15 @@ pub(super) fn cuts_off(all: &[Statement<'_>], at: usize, whole: &Part<'_>, in_bo
         matches!(test[..], [word, value] if word.text == b"if" && is_in(TRUE, value.text))
             && all[at].children.iter().any(|&it| all[it].part.is_final)
     };
+    // In Swift and C#, an `#if` stands beside what it leaves out. C#'s has its `#` apart.
+    let leaves_out = || match part.kind {
+        "directive" => never_runs(all, at),
+        kind => kind == "preproc_if" && part.bare_text() == b"if false",
+    };
     let is_markup = whole.kind.ends_with("element");
     (in_body && !is_markup || is_case(whole) || part.role == Role::Case)
         && !part.kind.ends_with("_modifier")
-        // Swift's `#if` stands beside what it leaves out.
-        && (ends() || always_ends() || part.kind == "directive" && never_runs(all, at))
+        && (ends() || always_ends() || leaves_out())
 }
 
 /// Whether it takes effect even after a statement that ends its block.
