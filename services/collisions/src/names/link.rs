@@ -270,6 +270,7 @@ impl File {
         let same_name = self.symbols.package == other.symbols.package;
         match self.language().sharing() {
             Sharing::Folder => same_folder && same_name,
+            Sharing::Package if self.language().has(Trait::GlobalRoot) => same_name,
             Sharing::Package => same_name && (same_folder || self.symbols.package.is_some()),
             Sharing::Linker | Sharing::Loading => same_folder,
             Sharing::Program => true,

@@ -23,7 +23,8 @@ struct Item<'a> {
     text: &'a [u8],
     /// The line of the base that it is on.
     line: usize,
-    /// Whether it is set off as the items of a list are, outside of code.
+    /// Whether it is set off as the items of a list are. In code only a literal counts, since two
+    /// expressions may give one value.
     is_listed: bool,
 }
 
@@ -47,15 +48,18 @@ impl<'a> Items<'a> {
                 let line =
                     base[..old[edit.old.start.saturating_sub(1)].range.start].find_iter("\n");
                 let (line, run) = (line.count(), &text[range]);
-                let has_comma = run.contains(&b',');
+                let (has_comma, is_code) = (run.contains(&b','), format.has(Trait::Code));
                 let is_spaced = !has_comma && format.lists_by_spaces();
-                let is_listed = is_spaced || has_comma && !format.has(Trait::Code);
+                let is_listed = move |item: &[u8]| {
+                    let is_literal = matches!(item.trim_ascii(), [b'"' | b'\'' | b':', ..]);
+                    is_spaced || has_comma && (is_literal || !is_code)
+                };
                 let items = run.split(move |it| b",|".contains(it) || is_spaced && *it == b' ');
                 let items = items.filter(move |it| is_inside && terms(it).next().is_some());
                 items.map(move |text| Item {
                     text,
                     line,
-                    is_listed,
+                    is_listed: is_listed(text),
                 })
             });
             items.collect()

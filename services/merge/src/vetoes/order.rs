@@ -2,7 +2,6 @@
 
 use std::cell::LazyCell;
 
-use bstr::ByteSlice;
 use itertools::Itertools;
 use umpire_syntax::outline::{Part, Role};
 
@@ -42,12 +41,9 @@ pub(super) fn misplaced(
             [false, true] => false,
         }
     };
-    let may_cover = |part: &Part<'_>| {
-        has_paths && part.role != Role::Comment && part.text().find_byteset("/*").is_some()
-    };
     let bound = new
         .iter()
-        .positions(|(part, ..)| part.place.binds() || may_cover(part));
+        .positions(|(part, ..)| part.place.binds() || has_paths && part.may_hide());
     for at in bound.take(MOST_PLACED) {
         let pairs = (0..new.len()).map(|other| (&new[at.min(other)], &new[at.max(other)]));
         let mut passed = pairs.filter(|(earlier, later)| precedes(later.0, earlier.0));

@@ -20,6 +20,8 @@ pub(super) static C_SHARP: Profile = Profile {
     reader: Reader::Grammar(|| tree_sitter_c_sharp::LANGUAGE.into()),
     traits: &[
         Code,
+        ConstantLabels,
+        GlobalRoot,
         SeesMembers,
         UniqueLocals,
         NamedArguments,

@@ -47,6 +47,7 @@ const MEANINGS: &[Meaning] = &[
     when("package_header").then(&[Leads(2)]),
     when("import").then(&[Leads(1)]),
     when("function_declaration").matching(r"\bfun\s+(?:<[^(]*?>\s*)?([^(]+\([^)]*\))").then(&[Plays(Role::Declaration), Named(Exact)]),
+    when("companion_object").matching(r"\b(companion object)").then(&[Plays(Role::Declaration), Named(Exact)]),
     when("enum_entry class_parameter").matching(r"(?:\bva[lr]\s+|^)(\w+)\s*(?:[:(]|$)").then(&[Plays(Role::Member), Named(Exact)]),
     when("value_argument").matching(r"^(\w+)\s*=[^=]").then(&[Plays(Role::Key), Named(Exact)]),
     when("when_entry").then(&[Ranks(0)]),

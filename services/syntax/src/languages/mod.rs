@@ -8,6 +8,7 @@ mod css;
 mod dockerfile;
 mod gherkin;
 mod go;
+mod graphql;
 mod hcl;
 mod html;
 mod ignore;
@@ -86,6 +87,7 @@ languages! {
 /// The formats that are read by their lines. The last is for any other file.
 pub(crate) static FORMATS: &[&Profile] = &[
     &gherkin::GHERKIN,
+    &graphql::GRAPHQL,
     &ignore::BY_PATH,
     &ignore::IGNORE,
     &ini::INI,

@@ -18,7 +18,13 @@ pub(super) static PHP: Profile = Profile {
     files: "*.php",
     programs: "php*",
     reader: Reader::Grammar(|| tree_sitter_php::LANGUAGE_PHP.into()),
-    traits: &[Code, UniqueImports, ImportsTypes, LooseUnpacking],
+    traits: &[
+        Code,
+        GlobalRoot,
+        UniqueImports,
+        ImportsTypes,
+        LooseUnpacking,
+    ],
     kinds: &[PARTS, SYMBOLS],
     words: Words {
         comments: "// /* #",

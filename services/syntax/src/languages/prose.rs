@@ -23,6 +23,7 @@ pub(super) const MEANINGS: &[Meaning] = &[
 #[rustfmt::skip]
 const LINES: &[Meaning] = &[
     when("entry block").in_files("*.rst *.mdx *.adoc *.txt").matching(IN_SERIES).then(&[Numbered]),
+    when("block").in_files("*.astro").under("").matching(r"^(---)$").then(&[Has(Claims, "front matter's fence", Exact)]),
     when("section block").in_files("*.rst").matching(r"(?m)^\.\. \[(\d+|#[\w-]+)\] ").then(&[Has(Claims, "footnote", AnyCase)]),
 ];
 

@@ -33,6 +33,7 @@ const MEANINGS: &[Meaning] = &[
     when("command").matching(r"^(?:(?:exit|return|break|continue)\b|exec\s+[^\d<>\s-])").then(&[Ends(true)]),
     when("variable_assignment declaration_command").under("").matching(r"^(?:(?:export|readonly)\s+)?([A-Z][A-Z\d_]*)=[^$`]*$")
         .then(&[Plays(Role::Key), Keyed(Exact)]),
+    when("variable_assignment declaration_command").matching(r#"^[^=]*="?\$\{?([1-9])(?::?[-?=][^}]*)?\}?"?$"#).then(&[Has(Claims, "argument", Exact)]),
     when("case_item").matching(r"^\(?([^)]*)\)").then(&[Plays(Role::Case), Named(Exact), Ranks(0)]),
     when("case_item").matching(r"^\*\)").then(&[Ranks(1)]),
     common::constant("variable_assignment declaration_command").playing(Role::Key),

@@ -27,6 +27,7 @@ const MEANINGS: &[Meaning] = &[
     when("statement").matching(r"(?i)^create\s+index\b").then(&[Plays(Role::Declaration)]),
     when("statement").matching(r#"(?i)^alter\s+table\s+["`]?([\w.]+)["`]?\s+add\s+column\s+["`]?(\w+)"#).then(&[Has(Claims, "column", AnyCase)]),
     when("column_definition").matching(r#"^["`]?(\w+)"#).then(&[Plays(Role::Member), Named(AnyCase)]),
+    when("statement").matching(r#"(?i)^insert\s+into\s+["`]?([\w.]+)["`]?\s*(?:\([^)]*\)\s*)?values\s*\((\d+),"#).then(&[Has(Claims, "row number", AnyCase)]),
     when("list").matching(r"^\((\d+),").then(&[Has(Claims, "row number", Exact)]),
 ];
 

@@ -7,6 +7,7 @@ mod divide;
 mod effect;
 pub(crate) mod embedded;
 mod guess;
+mod hiding;
 mod identity;
 mod likeness;
 mod lines;

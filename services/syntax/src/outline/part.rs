@@ -4,16 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
-use itertools::{EitherOrBoth, Itertools};
 use tree_sitter::Node;
 
 use super::blocks::Shape;
 use super::embedded::Embedded;
 use super::number::Number;
-use super::words::{Class, reading, words};
+use super::words::reading;
 use crate::format::Format;
 use crate::profile::{Bond, Is, Role, Sort, Trait};
-use crate::wildcard;
 
 /// The keys around a part, with ` > ` between them, where a meaning asks for them.
 pub(super) type Scope = Option<Arc<str>>;
@@ -294,73 +292,6 @@ impl<'a> Part<'a> {
             Role::Local => format.has(Trait::UniqueLocals),
             _ => false,
         }
-    }
-
-    /// Whether `other` would have no effect after this one, as both are about one path.
-    pub fn hides(&self, other: &Part<'_>) -> bool {
-        let Inner::Block(shape, _) = self.inner else {
-            return self.covers_path_of(other);
-        };
-        match shape.format.has(Trait::LastFitWins) {
-            // Here it is `other` that would undo this one.
-            true => other.is_pattern_for(self),
-            false => self.covers_path_of(other),
-        }
-    }
-
-    /// Whether both start with a pattern for paths, and this one fits all that the `other`'s does.
-    fn is_pattern_for(&self, other: &Part<'_>) -> bool {
-        let [wide, narrow] = [self, other].map(|it| it.bare_text().fields().next());
-        let [wide, narrow] = [wide, narrow].map(|it| it.unwrap_or_default().to_str_lossy());
-        let [wide, narrow] = [&wide, &narrow].map(|it| it.trim_matches('/'));
-        let covers = |pattern: &str| wildcard::fits(pattern, narrow);
-        wide != narrow && (covers(wide) || covers(&format!("{wide}/*")))
-    }
-
-    /// Whether both start with a path, as a route does, and the `other`'s lies under this one's. What
-    /// takes the first path that fits would then never get past this one.
-    fn covers_path_of(&self, other: &Part<'_>) -> bool {
-        fn path<'t>(part: &Part<'t>) -> Option<(&'t [u8], &'t [u8])> {
-            let line = part.bare_text().lines().next()?;
-            let (before, rest) = line.split_at(line.find_byte(b'/')?);
-            let before = before.trim_end_with(|it| "'\"`".contains(it));
-            let path = &rest[..rest.find_byteset("'\"` ").unwrap_or(rest.len())];
-            (part.role != Role::Comment && !before.last().is_some_and(u8::is_ascii_alphanumeric))
-                .then(|| (before, path.trim_end_with(|it| "/*:".contains(it))))
-        }
-        self.has_parameter_for(other)
-            || path(self).zip(path(other)).is_some_and(|(wide, narrow)| {
-                let rest = narrow.1.strip_prefix(wide.1);
-                wide.0 == narrow.0
-                    && !wide.1.is_empty()
-                    && rest.is_some_and(|it| it.starts_with(b"/"))
-            })
-    }
-
-    /// Whether both give one call a path, and those differ only where this one has a parameter.
-    fn has_parameter_for(&self, other: &Part<'_>) -> bool {
-        let (Some((call, wide)), Some((other_call, narrow))) = (self.route(), other.route()) else {
-            return false;
-        };
-        let is_open = |step: &[u8]| matches!(step, [b':' | b'{' | b'<', _, ..]);
-        let steps = wide.split_str("/").zip_longest(narrow.split_str("/"));
-        let mut steps = steps.map(EitherOrBoth::both);
-        call == other_call
-            && wide != narrow
-            && steps.all(|it| {
-                it.is_some_and(|(own, other)| own == other || is_open(own) && !is_open(other))
-            })
-    }
-
-    /// The first string on its first line of code, without its quotes, and the call before it.
-    fn route(&self) -> Option<(&'a [u8], &'a [u8])> {
-        let attribute = self.lead.iter().find(|it| it.role != Role::Comment);
-        let line = attribute.unwrap_or(self).bare_text().lines().next()?;
-        let path = words(line).find(|it| it.class == Class::Quoted)?;
-        let call = &line[..path.range.start];
-        // Ruby's calls need no brackets.
-        (call.ends_with(b"(") || words(call).count() == 1 && call.ends_with(b" "))
-            .then(|| (call, &path.text[1..path.text.len() - 1]))
     }
 
     /// Whether an attribute has it built only sometimes, so that a sibling may define the same.

@@ -36,6 +36,8 @@ pub enum Trait {
     GlobalVariants,
     /// A macro can be used where it is not imported.
     GlobalMacros,
+    /// What is in no package belongs to the whole program, whatever its folder.
+    GlobalRoot,
     /// A type's members may be defined away from it.
     SpreadMembers,
     /// Assigning to `self.name` defines a member.

@@ -74,7 +74,7 @@ fn items(text: &[u8]) -> Option<Vec<Vec<u8>>> {
         let rest = text[*at..].lines().next().unwrap_or_default();
         matches!(
             rest.trim_ascii(),
-            [] | [b';' | b'#' | b':', ..] | [b'/', b'/', ..]
+            [] | [b';' | b'#' | b':', ..] | [b'/', b'/', ..] | [b'a', b's', b' ', ..]
         )
     };
     let inside = closed(text).filter(ends).map(|end| &text[1..end - 1]);

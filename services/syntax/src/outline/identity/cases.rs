@@ -58,14 +58,10 @@ impl<'a> Reader<'a> {
     fn stands_alone(&self, case: Node<'a>) -> bool {
         let label = words::words(self.text(case)).skip(1);
         let is_constant = match &label.take(3).collect_vec()[..] {
-            [_, end, next] if end.text != b":" || next.text == b":" => false,
-            [only, _, _] if matches!(only.class, Class::Quoted | Class::Number) => {
-                only.text.find_byteset("`$").is_none()
+            [only, end, next] if matches!(only.class, Class::Quoted | Class::Number) => {
+                end.text == b":" && next.text != b":" && only.text.find_byteset("`$").is_none()
             }
-            [only, _, _] => {
-                only.class == Class::Name && self.table.profile.has(Trait::ConstantLabels)
-            }
-            _ => false,
+            _ => self.table.profile.has(Trait::ConstantLabels) && is_path(self.text(case)),
         };
         let mut earlier = std::iter::successors(Some(case), Node::prev_named_sibling).skip(1);
         // Without braces, a variable belongs to the whole switch.
@@ -90,4 +86,20 @@ impl<'a> Reader<'a> {
         let first = statement.and_then(|it| words::words(self.text(it)).next());
         first.is_some_and(|word| lists(self.words.finals, word.text))
     }
+}
+
+/// Whether a case has one label, which is a name or a path to one, such as `Key.Home`.
+fn is_path(case: &[u8]) -> bool {
+    let case = case.replace("::", ".");
+    let label = case
+        .strip_prefix(b"case ")
+        .and_then(|it| it.split_once_str(":"));
+    label.is_some_and(|(label, _)| {
+        let mut steps = label.trim_ascii().split_str(".");
+        steps.all(|step| {
+            words::words(step)
+                .exactly_one()
+                .is_ok_and(|it| it.class == Class::Name)
+        })
+    })
 }

@@ -1,0 +1,127 @@
+//! When one part takes all that a sibling is for: a wider path, pattern or range of numbers.
+
+use bstr::ByteSlice;
+use itertools::{EitherOrBoth, Itertools};
+
+use super::number::number;
+use super::part::{Inner, Part};
+use super::words::{Class, words};
+use crate::profile::{Role, Trait};
+use crate::wildcard;
+
+impl<'a> Part<'a> {
+    /// Whether it may hide any sibling, which is quicker to tell than whether it hides one.
+    pub fn may_hide(&self) -> bool {
+        self.role != Role::Comment
+            && (self.text().find_byteset("/*").is_some() || self.span().is_some())
+    }
+
+    /// Whether `other` would have no effect after this one.
+    pub fn hides(&self, other: &Part<'_>) -> bool {
+        let format = match self.inner {
+            Inner::Block(shape, _) => &shape.format,
+            Inner::Node(_, format) => format,
+            _ => return self.covers_path_of(other),
+        };
+        // Here it is `other` that would undo this one.
+        if format.has(Trait::LastFitWins) {
+            return other.is_pattern_for(self);
+        }
+        self.covers_path_of(other)
+            || self.spans(other)
+            || !format.has(Trait::Code) && self.has_wildcard_for(other)
+    }
+
+    /// The least and the greatest number of an arm for a range, however its language writes that.
+    fn span(&self) -> Option<[i128; 2]> {
+        let (low, high) = self.label()?.split_once_str("..")?;
+        let high = high.trim_start_with(|it| ".=<".contains(it));
+        Some([
+            value(low).unwrap_or(i128::MIN),
+            value(high).unwrap_or(i128::MAX),
+        ])
+        .filter(|&it| it != [i128::MIN, i128::MAX])
+    }
+
+    fn spans(&self, other: &Part<'_>) -> bool {
+        let theirs = other.span().or_else(|| Some([value(other.label()?)?; 2]));
+        (self.span().zip(theirs))
+            .is_some_and(|(own, other)| own != other && own[0] <= other[0] && other[1] <= own[1])
+    }
+
+    fn label(&self) -> Option<&[u8]> {
+        let label = self.key.as_ref()?.strip_prefix("case ")?;
+        Some(label.trim_start_matches("in").as_bytes())
+    }
+
+    /// Whether their first lines differ only where this one has a `*`, as two hosts' names may.
+    fn has_wildcard_for(&self, other: &Part<'_>) -> bool {
+        let [wide, narrow] = [self.bare_text(), other.bare_text()].map(|text| {
+            let line = text.lines().next().unwrap_or_default();
+            line.to_str_lossy().replace(['"', '\''], "")
+        });
+        self.role != Role::Comment
+            && wide.starts_with(|it| it != '*')
+            && wide != narrow
+            && wildcard::fits(&wide, &narrow)
+    }
+
+    /// Whether both start with a pattern for paths, and this one fits all that the `other`'s does.
+    fn is_pattern_for(&self, other: &Part<'_>) -> bool {
+        let [wide, narrow] = [self, other].map(|it| it.bare_text().fields().next());
+        let [wide, narrow] = [wide, narrow].map(|it| it.unwrap_or_default().to_str_lossy());
+        let [wide, narrow] = [&wide, &narrow].map(|it| it.trim_matches('/'));
+        let covers = |pattern: &str| wildcard::fits(pattern, narrow);
+        wide != narrow && (covers(wide) || covers(&format!("{wide}/*")))
+    }
+
+    /// Whether both start with a path, as a route does, and the `other`'s lies under this one's. What
+    /// takes the first path that fits would then never get past this one.
+    fn covers_path_of(&self, other: &Part<'_>) -> bool {
+        fn path<'t>(part: &Part<'t>) -> Option<(&'t [u8], &'t [u8])> {
+            let line = part.bare_text().lines().next()?;
+            let (before, rest) = line.split_at(line.find_byte(b'/')?);
+            let before = before.trim_end_with(|it| "'\"`".contains(it));
+            let path = &rest[..rest.find_byteset("'\"` ").unwrap_or(rest.len())];
+            (part.role != Role::Comment && !before.last().is_some_and(u8::is_ascii_alphanumeric))
+                .then(|| (before, path.trim_end_with(|it| "/*:".contains(it))))
+        }
+        self.has_parameter_for(other)
+            || path(self).zip(path(other)).is_some_and(|(wide, narrow)| {
+                let rest = narrow.1.strip_prefix(wide.1);
+                wide.0 == narrow.0
+                    && !wide.1.is_empty()
+                    && rest.is_some_and(|it| it.starts_with(b"/"))
+            })
+    }
+
+    /// Whether both give one call a path, and those differ only where this one has a parameter.
+    fn has_parameter_for(&self, other: &Part<'_>) -> bool {
+        let (Some((call, wide)), Some((other_call, narrow))) = (self.route(), other.route()) else {
+            return false;
+        };
+        let is_open = |step: &[u8]| matches!(step, [b':' | b'{' | b'<', _, ..]);
+        let steps = wide.split_str("/").zip_longest(narrow.split_str("/"));
+        let mut steps = steps.map(EitherOrBoth::both);
+        call == other_call
+            && wide != narrow
+            && steps.all(|it| {
+                it.is_some_and(|(own, other)| own == other || is_open(own) && !is_open(other))
+            })
+    }
+
+    /// The first string on its first line of code, without its quotes, and the call before it.
+    fn route(&self) -> Option<(&'a [u8], &'a [u8])> {
+        let attribute = self.lead.iter().find(|it| it.role != Role::Comment);
+        let line = attribute.unwrap_or(self).bare_text().lines().next()?;
+        let path = words(line).find(|it| it.class == Class::Quoted)?;
+        let call = &line[..path.range.start];
+        // Ruby's calls need no brackets.
+        (call.ends_with(b"(") || words(call).count() == 1 && call.ends_with(b" "))
+            .then(|| (call, &path.text[1..path.text.len() - 1]))
+    }
+}
+
+fn value(text: &[u8]) -> Option<i128> {
+    Some(number(text)?.value.cast_signed().into())
+}
