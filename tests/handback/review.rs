@@ -246,15 +246,17 @@ fn a_lockfile_may_be_made_again_but_not_taken_from_one_side() {
 }
 
 #[test]
-fn a_source_map_has_no_change_of_its_own_to_lose() {
+fn one_sides_source_map_serves_only_that_sides_file() {
     let map = Versions {
         path: "dist/cart.d.ts.map",
         ..CLASH
     };
-    let repo = stopped_merge(&[map]);
-    assert_eq!(reviewed(&repo), ["markers dist/cart.d.ts.map"]);
+    let file = Versions::new("dist/cart.d.ts", "let a;\n", "let b;\n", "let a;\n");
+    let repo = stopped_merge(&[map, file]);
     repo.write(map.path, map.target.unwrap());
     assert_eq!(reviewed(&repo), [""; 0]);
+    repo.write(map.path, map.source.unwrap());
+    assert_eq!(reviewed(&repo), ["lost dist/cart.d.ts.map target"]);
 }
 
 #[test]

@@ -47,7 +47,7 @@ impl<'v> Files<'v> {
                 findings.push(markers);
                 continue;
             }
-            findings.extend(of_whole_file(&subject, by_line.is_some()));
+            findings.extend(of_whole_file(view, &subject, by_line.is_some()));
             if let Some(text) = by_line {
                 let written = bstr::join("\n", text.written());
                 if let Err(stop) = Stop::unless_fit_to_show(&text.path, &written) {
@@ -203,7 +203,7 @@ fn is_generated(
 }
 
 /// What a side did to the file as a whole, and the resolution undoes.
-fn of_whole_file(subject: &Subject, is_by_line: bool) -> Vec<Finding> {
+fn of_whole_file(view: &dyn View, subject: &Subject, is_by_line: bool) -> Vec<Finding> {
     let Subject { path, paths, .. } = subject;
     let Sides { base, .. } = &subject.sides;
     let result = &subject.result;
@@ -225,8 +225,10 @@ fn of_whole_file(subject: &Subject, is_by_line: bool) -> Vec<Finding> {
                 None if is_by_line && own.as_ref().is_some_and(|it| it.size > 0) => return None,
                 None => "added the file, and the result lacks it".to_owned(),
             }
-        } else if is_undone && !is_by_line && !generated::is_source_map(path) {
-            // A source map changes only with the file that it describes, which is reviewed itself.
+        } else if is_undone
+            && !is_by_line
+            && !(result == other && is_true_map(view, path, side.other()))
+        {
             "changed the file, and the result has none of that".to_owned()
         } else {
             return None;
@@ -247,6 +249,16 @@ fn of_whole_file(subject: &Subject, is_by_line: bool) -> Vec<Finding> {
         }
     });
     lost.chain(unasked).collect()
+}
+
+/// Whether `path` is a source map, of a file that the result has just as `side` does. Then that
+/// side's map is the right one, and the file is reviewed itself.
+fn is_true_map(view: &dyn View, path: &[u8], side: Side) -> bool {
+    generated::mapped(path).is_some_and(|file| {
+        let [merged, own] =
+            [Version::Merged, side.into()].map(|it| view.identity(it, file.as_bstr()));
+        matches!((merged, own), (Ok(merged), Ok(own)) if merged == own)
+    })
 }
 
 /// A line of a key does not look like one, so the whole versions are scanned before any is quoted.

@@ -50,15 +50,16 @@ const MINIFIED_STATEMENTS: usize = 20;
 pub(crate) fn by_name(path: &[u8]) -> Result<(), Stop> {
     if ends_among(path, LOCKFILES) {
         Err(stop(path, "a lockfile"))
-    } else if ends_among(path, OUTPUTS) || is_source_map(path) {
+    } else if ends_among(path, OUTPUTS) || mapped(path).is_some() {
         Err(stop(path, "a generated file, by its name"))
     } else {
         Ok(())
     }
 }
 
-pub(crate) fn is_source_map(path: &[u8]) -> bool {
-    ends_among(path, MAPS)
+/// The file that a source map describes.
+pub(crate) fn mapped(path: &[u8]) -> Option<&[u8]> {
+    ends_among(path, MAPS).then(|| &path[..path.len() - ".map".len()])
 }
 
 fn ends_among(path: &[u8], endings: &[&str]) -> bool {
