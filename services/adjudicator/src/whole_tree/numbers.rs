@@ -68,7 +68,7 @@ pub(super) fn raised_alike(
     Ok(found)
 }
 
-/// Where a constant goes up by one: how a line starts with which both sides bring in the old number
+/// Where a constant goes up by one, or to another dotted version: how a line starts with which both sides bring in the old number
 /// or the new, and after which they do different things. It is in a file that names the constant.
 /// That of a version may be in any file, and it is enough that each side adds its own lines to the
 /// files that name it, and shares no other.
@@ -80,8 +80,12 @@ fn rival_step(
     let changed = terms(old).zip(terms(new)).filter(|(old, new)| old != new);
     let numbers = changed.exactly_one().ok().map(<[&[u8]; 2]>::from);
     let value = |text: &[u8]| text.to_str().ok()?.parse::<u32>().ok();
-    let numbers =
-        numbers.filter(|[old, new]| value(new).is_some_and(|it| it.checked_sub(1) == value(old)));
+    let is_next =
+        |[old, new]: &[&[u8]; 2]| value(new).is_some_and(|it| it.checked_sub(1) == value(old));
+    let is_dotted = |it: &[&[u8]; 2]| {
+        it[1].contains(&b'.') && states_version(new) && file.format().holds_code()
+    };
+    let numbers = numbers.filter(|it| is_next(it) || is_dotted(it));
     let Some(numbers) = numbers.filter(|_| !file.format().genre().is_prose()) else {
         return Ok(None);
     };
@@ -124,6 +128,7 @@ fn rival_step(
             || terms(line).any(|it| numbers.contains(&it))
     };
     let are_apart = states_version(new)
+        && is_next(&numbers)
         && targets.intersection(sources).all(is_frame)
         && !targets.is_subset(sources)
         && !sources.is_subset(targets);
@@ -133,7 +138,7 @@ fn rival_step(
 /// A line with a number in it.
 struct Step<'t> {
     line: &'t [u8],
-    /// The line as far as the number.
+    /// The line, or the condition in it, as far as the number.
     start: &'t [u8],
     /// The line and those indented under it, without their spaces.
     text: HashSet<Vec<u8>>,
@@ -152,6 +157,8 @@ fn steps<'t>(text: &'t [u8], numbers: [&[u8]; 2]) -> Vec<Step<'t>> {
             .flat_map(|it| line.find_iter(it).map(|at| (at, at + it.len())));
         let ends = places.filter(|&(at, end)| !is_digit(at.wrapping_sub(1)) && !is_digit(end));
         let start = &line[..ends.map(|it| it.1).min()?];
+        // A condition may follow its statement.
+        let start = &start[start.rfind(" if ").map_or(0, |at| at + 1)..];
         let under = lines[at + 1..]
             .iter()
             .take_while(|it| indent(it) > indent(whole) || it.trim_ascii() == b"{");

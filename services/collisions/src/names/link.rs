@@ -222,8 +222,11 @@ impl<'a> Use<'a> {
             return Link::None;
         }
         let defines_it = |file: &File| file.symbols.named(name).any(|d| d.kind == Kind::Type);
-        let is_namesake =
-            self.file.path != to.file.path && defines_it(self.file) && defines_it(to.file);
+        // Where files are loaded into one program, a second definition adds to the first.
+        let is_namesake = self.file.language().sharing() != Sharing::Loading
+            && self.file.path != to.file.path
+            && defines_it(self.file)
+            && defines_it(to.file);
         let is_global = self.file.language().sharing() == Sharing::Linker;
         Link::sure_if(!is_namesake && (is_global || self.file.reaches(to.file)))
     }

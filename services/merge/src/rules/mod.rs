@@ -8,6 +8,7 @@ mod records;
 pub(crate) mod remarks;
 mod signs;
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
@@ -29,10 +30,11 @@ pub(crate) fn prove(drafts: &Drafts, plan: &Plan<'_>, offers: &mut [Offer]) {
         .map(|offer| Findings::new(offer.is_planned))
         .collect_vec();
     examine(drafts, std::slice::from_ref(plan), false, &mut findings);
+    let sweeps = LazyCell::new(|| signs::Sweeps::of(drafts));
     for ((offer, found), sides) in offers.iter_mut().zip(findings).zip(&drafts.layout.hunks) {
         offer.proof = found
             .proof(drafts.format())
-            .filter(|_| !signs::misses_sweep(drafts, sides));
+            .filter(|_| !sweeps.are_missed_in(sides));
     }
 }
 

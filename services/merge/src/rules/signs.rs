@@ -25,28 +25,39 @@ const SWEEP: usize = 3;
 /// The first words of the names of matchers, conversions and plain questions.
 const QUESTIONS: &str = "to as is isinstance has hasattr contains includes starts startswith ends endswith exists len size count str some ok err";
 
-/// Whether one side of a hunk adds a line that the other has been clearing out of the file.
-/// The new code then follows a pattern that is being retired, and syntax cannot tell if that matters.
-pub(super) fn misses_sweep(drafts: &Drafts, hunk: &Sides<Vec<u8>>) -> bool {
-    let blobs = &drafts.parents.blobs;
-    let misses = |side: Side| {
-        let mut added = hunk[side].lines().map(<[u8]>::trim_ascii).counts();
-        for line in hunk.base.lines() {
-            added
-                .entry(line.trim_ascii())
-                .and_modify(|count| *count = count.saturating_sub(1));
-        }
-        added.retain(|line, count| *count > 0 && terms(line).nth(2).is_some());
-        let [before, after] = [&blobs.base, &blobs[side.other()]].map(|blob| {
-            let lines = blob
-                .lines()
-                .take_while(|_| !added.is_empty())
-                .map(<[u8]>::trim_ascii);
-            lines.filter(|line| added.contains_key(line)).counts()
+/// The lines that each side has been clearing out of a file, by [`Side`].
+pub(super) struct Sweeps<'a>([HashSet<&'a [u8]>; 2]);
+
+impl<'a> Sweeps<'a> {
+    pub(super) fn of(drafts: &'a Drafts) -> Self {
+        let counts = drafts.parents.blobs.each_ref().map(|blob| {
+            let lines = blob.lines().take_while(|_| drafts.format().holds_code());
+            lines.map(<[u8]>::trim_ascii).counts()
         });
-        (before.iter()).any(|(line, &count)| count >= after.get(line).unwrap_or(&0) + SWEEP)
-    };
-    drafts.format().holds_code() && Side::BOTH.into_iter().any(misses)
+        Sweeps(Side::BOTH.map(|side| {
+            let before = counts.base.iter();
+            let swept = before.filter(|&(line, &count)| {
+                count >= SWEEP
+                    && count >= counts[side].get(line).unwrap_or(&0) + SWEEP
+                    && terms(line).nth(2).is_some()
+            });
+            swept.map(|(line, _)| *line).collect()
+        }))
+    }
+
+    /// Whether one side of a hunk adds such a line of the other's. The new code then follows a
+    /// pattern that is being retired, and syntax cannot tell if that matters.
+    pub(super) fn are_missed_in(&self, hunk: &Sides<Vec<u8>>) -> bool {
+        Side::BOTH.into_iter().any(|side| {
+            let [old, new] = [&hunk.base, &hunk[side]].map(|text| {
+                let lines = text.lines().map(<[u8]>::trim_ascii);
+                lines
+                    .filter(|it| self.0[side.other() as usize].contains(it))
+                    .counts()
+            });
+            new.iter().any(|(line, count)| Some(count) > old.get(line))
+        })
+    }
 }
 
 /// Whether two additions with different names may still be after one thing.

@@ -67,6 +67,13 @@ pub(super) const fn constant(definitions: &'static str) -> Meaning {
     when(definitions).matching(r#"^[^=\n]*=\s*["']?([A-Za-z_-]*\d+)(?:["'](?:\.freeze)?)?;?$"#).then(&[Numbered])
 }
 
+/// A row that starts with a whole number, which may be its place in a series.
+pub(super) const fn numbered_row(rows: &'static str) -> Meaning {
+    when(rows)
+        .matching(r"^[(\[]\s*(\d+)\s*,\s*[^\d\s-]")
+        .then(&[Numbered])
+}
+
 /// Arms for distinct literals take distinct values, wherever they stand.
 #[rustfmt::skip]
 pub(super) const fn literal_arm(arms: &'static str) -> Meaning {

@@ -12,8 +12,8 @@ use crate::profile::Relation::*;
 use crate::profile::Spelling::*;
 use crate::profile::Trait::*;
 use crate::profile::{
-    Bodies, Imports, Is, Keywords, Meaning, Names, Profile, Reader, Sharing, Words, nodes, nouns,
-    when,
+    Bodies, Imports, Is, Keywords, Meaning, Names, Profile, Reader, Role, Sharing, Words, nodes,
+    nouns, when,
 };
 
 pub(super) static JAVA: Profile = Profile {
@@ -45,6 +45,7 @@ const MEANINGS: &[Meaning] = &[
     when("import_declaration").matching(JVM_IMPORT).then(&[Has(Needs, nouns::ARTIFACT, AnyCase)]),
     when("package_declaration").then(&[Leads(2)]),
     when("import_declaration").then(&[Leads(1)]),
+    when("formal_parameter").matching(r"(\w+)(?:\[\])*$").then(&[Plays(Role::Member), Named(Exact)]),
     when("catch_clause").then(&[Ranks(0)]),
     when("catch_clause").matching(r"^catch\s*\(\s*(?:final\s+)?(?:Exception|Throwable)\b").then(&[Ranks(1)]),
     when("field_declaration").matching(r#"@(?:JsonProperty|SerializedName|Column)\(\s*(?:\w+\s*=\s*)?"([^"]+)"#)

@@ -25,7 +25,7 @@ const MEANINGS: &[Meaning] = &[
     when("section paragraph link_reference_definition").matching(r"(?m)^\[(\^[^\]\s]+)\]:").then(&[Has(Claims, "footnote", AnyCase)]),
     when("section").matching(r"(?m)^\[([^\^\]][^\]]*)\]:\s").then(&[Has(Claims, "link label", AnyCase)]),
     when("pipe_table_row").matching(r"^\|[\s*`\[]*((?:[A-Z]+-?|#)?\d+)[\s*`\]]*[|(]").then(&[Has(Claims, "row number", Exact)]),
-    when("list_item").matching(r"^[-*+]\s+(?:\[.\]\s+)?\*\*([A-Z]+-?\d+)[.:]?\*\*").then(&[Has(Claims, "item number", Exact)]),
+    when("list_item paragraph").matching(r"^(?:[-*+]\s+(?:\[.\]\s+)?)?\*\*([A-Z]+-?\d+)(?:[.:]|\*\*)").then(&[Has(Claims, "item number", Exact)]),
     // A row that starts with a term, as against a step's number, is about that term.
     when("pipe_table_row").matching(r"^\|\s*([^|\d\s][^|]*?)\s*\|").then(&[Plays(Role::Entry), Keyed(Exact)]),
     // A numbered list is numbered afresh when it is shown.

@@ -100,6 +100,7 @@ const MEANINGS: &[Meaning] = &[
     when("expression_statement").playing(Role::Local).matching(r#"^\w+\s*(?::[^=]+)?=\s*(?:True|False|None|\d+|"[^"]*"|'[^']*')$"#).then(&[Inert]),
     when("expression_statement").matching(r#"^(\w+)\.add_argument\(\s*(?:["']-\w["'],\s*)?["'](--[\w-]+)"#)
         .then(&[Has(Claims, "flag", Exact), Commutes(Sort::Registration)]),
+    common::numbered_row("tuple list"),
     common::store("expression_statement"),
     common::check("assert_statement expression_statement", r"^(?:assert\b|self\.assert\w+\(|[\w.]+\.assert_\w+\()"),
     common::equality("assert_statement expression_statement", r"^(?:assert\s+(.*?)\s+(?:==|is)\s|self\.assertEqual\(\s*([^,]+))"),

@@ -62,6 +62,7 @@ const MEANINGS: &[Meaning] = &[
     when("keyword_parameter").then(&[Trails(3)]),
     when("hash_splat_parameter").then(&[Trails(4)]),
     when("block_parameter block_argument").then(&[Trails(5)]),
+    common::numbered_row("array"),
     common::literal_arm("when"),
     common::constant("assignment"),
     common::pragma(r"^#\s*(frozen_string_literal|encoding|typed):"),

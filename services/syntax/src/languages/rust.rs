@@ -73,6 +73,7 @@ const MEANINGS: &[Meaning] = &[
     common::equality("expression_statement", r"^assert_eq!\(\s*([^,]+)"),
     common::signature("visibility_modifier parameters"),
     common::rest("base_field_initializer remaining_field_pattern"),
+    common::numbered_row("tuple_expression"),
     common::literal_arm("match_arm"),
     when("function_item").with_lead().matching(r#"(?m)^\s*#\[(get|post|put|patch|delete)\("(/[^"]*)"\)\]"#).then(&[Has(Claims, "route", Route)]),
 ];

@@ -113,6 +113,7 @@ const MEANINGS: &[Meaning] = &[
     when("lexical_declaration").playing(Role::Local).matching(r"^const\s[^=]+=\s*(?:React\.)?use[A-Z]\w*[<(]").then(&[Commutes(Sort::Hook)]),
     when("expression_statement").matching(r"^use[A-Z]\w*[<(]").unless(r"^\w*Effect").then(&[Commutes(Sort::Hook)]),
     when("expression_statement").matching(r#"^(?:\w*[aA]pp|\w*[rR]outer|server|fastify)\.(?:get|post|put|patch|delete)\(\s*["'](?:/[\w.-]+)+["']"#).then(&[Commutes(Sort::Registration)]),
+    common::numbered_row("array"),
     common::store("expression_statement"),
     common::check("expression_statement", r"^(?:expect\(|assert[.(])"),
     common::equality("expression_statement", r"^(?:expect\((.*?)\)\s*\.to(?:Be|\w*Equal|HaveLength|HaveBeenCalledTimes)|assert\.\w*[eE]qual\(\s*([^,]+))"),

@@ -29,7 +29,7 @@ impl<'a> Part<'a> {
         }
         self.covers_path_of(other)
             || self.spans(other)
-            || !format.has(Trait::Code) && self.has_wildcard_for(other)
+            || (self.role == Role::Case || !format.has(Trait::Code)) && self.has_wildcard_for(other)
     }
 
     /// The least and the greatest number of an arm for a range, however its language writes that.
@@ -54,15 +54,19 @@ impl<'a> Part<'a> {
         Some(label.trim_start_matches("in").as_bytes())
     }
 
-    /// Whether their first lines differ only where this one has a `*`, as two hosts' names may.
+    /// Whether two cases' labels, or two first lines, differ only where this one has a `*`.
     fn has_wildcard_for(&self, other: &Part<'_>) -> bool {
-        let [wide, narrow] = [self.bare_text(), other.bare_text()].map(|text| {
-            let line = text.lines().next().unwrap_or_default();
-            line.to_str_lossy().replace(['"', '\''], "")
+        let [wide, narrow] = [self, other].map(|it| {
+            let label = it.key.as_ref().filter(|_| self.role == Role::Case);
+            let line = it.bare_text().lines().next().unwrap_or_default();
+            let text = label.map_or(line, String::as_bytes);
+            text.to_str_lossy().replace(['"', '\''], "")
         });
+        let is_bullet = self.role != Role::Case && wide.starts_with('*');
         self.role != Role::Comment
-            && wide.starts_with(|it| it != '*')
+            && !is_bullet
             && wide != narrow
+            && self.names.iter().all(|it| !other.names.contains(it))
             && wildcard::fits(&wide, &narrow)
     }
 

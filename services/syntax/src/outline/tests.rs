@@ -106,6 +106,8 @@ fn parts_are_named_in_every_language() {
                 "Import B",
                 "Key N = 16",
                 "Member X",
+                "Member a",
+                "Member b",
             ],
         ),
         (

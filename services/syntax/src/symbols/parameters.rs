@@ -1,5 +1,6 @@
 //! What a function takes.
 
+use bstr::ByteSlice;
 use tree_sitter::Node;
 
 use super::found::{Definition, Need, Parameter};
@@ -9,7 +10,13 @@ use crate::profile::{Is, Kind, Trait};
 
 impl<'a> Walk<'a> {
     pub(super) fn parameters(&self, node: Node<'a>, of: &Definition) -> Option<Vec<Parameter>> {
-        if let Some(place) = self.table.names.parameters {
+        if let Some(primary) = children_at(node, ":primary_constructor").pop() {
+            // A call may mean any other constructor instead.
+            let is_sole =
+                !self.file[primary.end_byte()..node.end_byte()].contains_str("constructor(");
+            let list = children_at(primary, ":class_parameters").pop();
+            return list.filter(|_| is_sole).map(|it| self.among_others(it));
+        } else if let Some(place) = self.table.names.parameters {
             let list = match place {
                 "" => Some(node),
                 place => children_at(node, place).pop(),
@@ -80,18 +87,30 @@ impl<'a> Walk<'a> {
     /// Parameters written `name: Type`, whose defaults and modifiers stand beside them in `list`.
     fn among_others(&self, list: Node<'a>) -> Vec<Parameter> {
         let has_labels = self.language.has(Trait::ArgumentLabels);
-        let is_parameter =
-            |it: &Node<'a>| matches!(self.table.rule(*it).defines, Some((Kind::Parameter, _)));
+        let is_parameter = |it: &Node<'a>| {
+            matches!(
+                self.table.rule(*it).defines,
+                Some((Kind::Parameter | Kind::Field, _))
+            )
+        };
         let parameter = |item: Node<'a>| {
             let written = self.text(item);
             let (names, type_text) = written.split_once(':').unwrap_or((&written, ""));
-            let mut names = names.split_whitespace();
-            let label = names.next().unwrap_or_default();
-            let name = names.next().filter(|_| label == "_").unwrap_or(label);
+            let (type_text, default) = type_text.split_once(" = ").unwrap_or((type_text, ""));
+            let mut words = names.split_whitespace();
+            let label = words.next().unwrap_or_default();
+            let name = words
+                .last()
+                .filter(|_| label == "_" || !has_labels)
+                .unwrap_or(label);
             let before = item.prev_sibling().map(|it| self.text(it));
             let need = match item.next_sibling().map(|it| self.text(it)).as_deref() {
-                _ if written.ends_with("...") || before.as_deref() == Some("vararg") => Need::Rest,
-                Some("=") => Need::Optional,
+                _ if written.ends_with("...")
+                    || [before.as_deref(), Some(label)].contains(&Some("vararg")) =>
+                {
+                    Need::Rest
+                }
+                next if next == Some("=") || !default.is_empty() => Need::Optional,
                 _ => Need::Required,
             };
             Parameter {

@@ -61,7 +61,14 @@ impl Language {
         let start = pattern
             .find_byteset("([,{")
             .filter(|&at| pattern[at] != b',');
-        let taken = items(&pattern[start.unwrap_or(0)..])?.len();
+        let mut taken = items(&pattern[start.unwrap_or(0)..])?;
+        // As in `Some((low, high))`.
+        if let [only] = &taken[..]
+            && only.starts_with(b"(")
+        {
+            taken = items(only)?;
+        }
+        let taken = taken.len();
         let is_whole = words(owner).all(is_owner) && rest.all(passes);
         (is_whole && (taken > 1 || start.is_none())).then_some(taken)
     }
