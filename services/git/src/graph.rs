@@ -1,31 +1,23 @@
-//! The commits behind a merge. Each is read once, however many questions are asked of them.
-//!
-//! The walk is not `gix-revision`'s. With no commit graph, that one reads all of history for a
-//! criss-cross merge, and it passes over a missing parent, which could give a wrong base.
+//! The commits behind a merge, and the walks through them.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 use std::fs;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
-use gix_hash::ObjectId as Id;
-use gix_object::TreeRefIter;
+use gix_hash::{ObjectId as Id, oid};
 use gix_object::tree::EntryKind;
+use gix_object::{Data, Find, Kind, TreeRefIter};
+use gix_traverse::commit::Simple;
 
 use crate::recent::locked;
 use crate::store::{MAX_STRUCTURE, Store};
 use crate::{Error, ObjectId, Result};
-
-/// How a walk has reached a commit: from its tip, from the others, and through a common ancestor.
-const BY_TIP: u8 = 1;
-const BY_OTHERS: u8 = 2;
-const BY_BASE: u8 = 4;
-/// As git does, a walk goes this many commits past its end, in case a clock was wrong.
-const SLOP: usize = 5;
 
 pub(crate) struct Node {
     pub(crate) parents: Vec<Id>,
@@ -37,6 +29,8 @@ pub(crate) struct Graph {
     store: Arc<Store>,
     /// A shallow clone's oldest commits, which count as having no parents.
     cut: HashSet<Id>,
+    /// The folder in which git may have indexed the commits.
+    info: PathBuf,
     timeout: Duration,
     nodes: Mutex<HashMap<Id, Arc<Node>>>,
 }
@@ -51,11 +45,7 @@ pub(crate) struct Queue<'a> {
 
 impl Queue<'_> {
     pub(crate) fn push(&mut self, id: Id) -> Result<()> {
-        let limit = self.graph.timeout;
-        if self.started.elapsed() > limit {
-            let command = "history".to_owned();
-            return Err(Error::TooSlow { command, limit });
-        }
+        self.graph.is_in_time(self.started)?;
         self.added += 1;
         (self.waiting).push((self.graph.node(id)?.time, Reverse(self.added), id));
         Ok(())
@@ -66,50 +56,47 @@ impl Queue<'_> {
     }
 }
 
-/// A walk down from a tip and from some other commits at once.
-struct Walk<'a> {
-    queue: Queue<'a>,
-    reached: HashMap<Id, u8>,
-    /// The common ancestors that were met before any of their children was known to be one.
-    common: Vec<Id>,
+/// The commits of one of gix's walks. Gix would pass over a missing parent, which could give a
+/// wrong base, and it knows nothing of a shallow clone or a time limit.
+struct Commits<'a> {
+    graph: &'a Graph,
+    started: Instant,
+    fault: Cell<Option<Error>>,
 }
 
-impl Walk<'_> {
-    fn reach(&mut self, id: Id, ways: u8) -> Result<()> {
-        let known = self.reached.entry(id).or_default();
-        if *known & ways == ways {
-            return Ok(());
+impl Find for Commits<'_> {
+    fn try_find<'b>(
+        &self,
+        id: &oid,
+        buffer: &'b mut Vec<u8>,
+    ) -> gix_error::Result<Option<Data<'b>>> {
+        let Graph { store, cut, .. } = self.graph;
+        let commit =
+            (self.graph.is_in_time(self.started)).and_then(|()| store.commit(&ObjectId::of(id)));
+        *buffer = commit.map_err(|fault| {
+            self.fault.set(Some(fault));
+            gix_error::Error::from_error(std::fmt::Error)
+        })?;
+        if cut.contains(id) {
+            let lines = buffer.lines_with_terminator();
+            *buffer = bstr::concat(lines.filter(|it| !it.starts_with(b"parent ")));
         }
-        *known |= ways;
-        self.queue.push(id)
-    }
-
-    /// Passes on to its parents how the newest commit was reached, and returns that and its time.
-    fn step(&mut self) -> Result<Option<(u8, u64)>> {
-        let Some(id) = self.queue.pop() else {
-            return Ok(None);
-        };
-        let (node, mut ways) = (self.queue.graph.node(id)?, self.reached[&id]);
-        if ways == BY_TIP | BY_OTHERS {
-            if !self.common.contains(&id) {
-                self.common.push(id);
-            }
-            ways |= BY_BASE;
-        }
-        for &parent in &node.parents {
-            self.reach(parent, ways)?;
-        }
-        Ok(Some((ways, node.time)))
-    }
-
-    fn awaits_one_not(&self, way: u8) -> bool {
-        (self.queue.waiting.iter()).any(|(.., id)| self.reached[id] & way == 0)
+        Ok(Some(Data {
+            kind: Kind::Commit,
+            object_hash: store.hash,
+            data: buffer,
+        }))
     }
 }
 
 impl Graph {
     /// `shallow` is git's file of that name, which need not exist.
-    pub(crate) fn new(store: Arc<Store>, shallow: &Path, timeout: Duration) -> Result<Graph> {
+    pub(crate) fn new(
+        store: Arc<Store>,
+        shallow: &Path,
+        info: PathBuf,
+        timeout: Duration,
+    ) -> Result<Graph> {
         let cut = match fs::read(shallow) {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
             read => read?,
@@ -117,6 +104,7 @@ impl Graph {
         Ok(Graph {
             store,
             cut: cut.lines().flat_map(Id::from_hex).collect(),
+            info,
             timeout,
             nodes: Mutex::default(),
         })
@@ -151,53 +139,45 @@ impl Graph {
         Ok(node)
     }
 
-    fn walk(&self, tips: &[Id], others: &[Id]) -> Result<Walk<'_>> {
-        let mut walk = Walk {
-            queue: self.queue(),
-            reached: HashMap::new(),
-            common: Vec::new(),
-        };
-        for &tip in tips {
-            walk.reach(tip, BY_TIP)?;
+    fn is_in_time(&self, started: Instant) -> Result<()> {
+        let limit = self.timeout;
+        match started.elapsed() > limit {
+            true => Err(Error::TooSlow {
+                command: "history".to_owned(),
+                limit,
+            }),
+            false => Ok(()),
         }
-        for &other in others {
-            walk.reach(other, BY_OTHERS)?;
-        }
-        Ok(walk)
     }
 
-    /// The common ancestors that no other one descends from, newest first.
+    fn walk<T>(&self, walk: impl FnOnce(&Commits<'_>) -> gix_error::Result<T>) -> Result<T> {
+        let commits = Commits {
+            graph: self,
+            started: Instant::now(),
+            fault: Cell::default(),
+        };
+        let found = walk(&commits).map_err(Error::damaged);
+        commits.fault.take().map_or(found, Err)
+    }
+
+    /// The common ancestors that no other one descends from, newest first. Where there are
+    /// several, all of history is read unless git has indexed it.
     pub(crate) fn bases(&self, one: Id, other: Id) -> Result<Vec<Id>> {
-        let mut walk = self.walk(&[one], &[other])?;
-        while walk.awaits_one_not(BY_BASE) {
-            walk.step()?;
-        }
-        walk.common.retain(|id| walk.reached[id] & BY_BASE == 0);
-        let mut best = Vec::new();
-        for &base in &walk.common {
-            let rest = Vec::from_iter(walk.common.iter().copied().filter(|&it| it != base));
-            if rest.is_empty() || !self.only(&[base], &rest)?.is_empty() {
-                best.push((Reverse(self.node(base)?.time), base));
-            }
-        }
-        best.sort_by_key(|&(time, _)| time);
-        Ok(best.into_iter().map(|(_, base)| base).collect())
+        let index = || gix_commitgraph::at(&self.info, self.store.hash, None).ok();
+        let index = self.cut.is_empty().then(index).flatten();
+        self.walk(|commits| {
+            let mut graph = gix_revision::Graph::new(commits, index.as_ref());
+            let bases = gix_revision::merge_base(one, &[other], &mut graph)?;
+            Ok(bases.into_iter().flatten().collect())
+        })
     }
 
     /// The commits that any of `tips` has and all of `not` lack.
     pub(crate) fn only(&self, tips: &[Id], not: &[Id]) -> Result<HashSet<Id>> {
-        let mut walk = self.walk(tips, not)?;
-        let (mut oldest, mut slop) = (u64::MAX, SLOP);
-        while let Some((ways, time)) = walk.step()?.filter(|_| slop > 0) {
-            if ways == BY_TIP {
-                oldest = oldest.min(time);
-            }
-            // One of the tip's that is no newer than this one may yet prove to be its ancestor.
-            let goes_on = time >= oldest || walk.awaits_one_not(BY_OTHERS);
-            slop = if goes_on { SLOP } else { slop - 1 };
-        }
-        let own = walk.reached.into_iter().filter(|&(_, ways)| ways == BY_TIP);
-        Ok(own.map(|(id, _)| id).collect())
+        self.walk(|commits| {
+            let own = Simple::new(tips.iter().copied(), commits).hide(not.iter().copied())?;
+            own.map(|commit| Ok(commit?.id)).collect()
+        })
     }
 
     /// Whether two trees have the same at `path`. Only the folders that differ are read.

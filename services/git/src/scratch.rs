@@ -59,7 +59,12 @@ impl Scratch {
             origin.recent.clone(),
         )?);
         Ok(Scratch {
-            graph: Graph::new(store.clone(), &at("shallow"), workplace.timeout)?,
+            graph: Graph::new(
+                store.clone(),
+                &at("shallow"),
+                origin.common.join("objects/info"),
+                workplace.timeout,
+            )?,
             store,
             origin: origin.clone(),
             folder,

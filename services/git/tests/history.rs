@@ -8,7 +8,7 @@ use itertools::Itertools;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use umpire_contracts::Sides;
-use umpire_git::{ObjectId, Repository, Scratch, Workplace};
+use umpire_git::{Error, ObjectId, Repository, Scratch, Workplace};
 use umpire_testkit::repo::Repo;
 
 const PATHS: [&str; 3] = ["a", "lib/b", "lib/deep/c"];
@@ -143,6 +143,22 @@ fn assert_agrees(repo: &Repo, target: &ObjectId, source: &ObjectId, paths: &[&st
     }
 }
 
+#[test]
+fn a_missing_parent_is_an_error_and_not_an_older_base() {
+    let steps = [vec![], vec![1], vec![1], vec![1, 3], vec![3]].map(|back| (back, 1, 0, 0, 0));
+    let (repo, commits) = history(&steps);
+    let (folder, name) = commits[2].as_str().split_at(2);
+    let loose = repo.path().join(".git/objects").join(folder).join(name);
+    std::fs::remove_file(loose).expect("a short import leaves its objects loose");
+    let repository = Repository::open(repo.path()).expect("a repository");
+    let scratch = Scratch::new(&repository, &Workplace::default()).expect("a scratch");
+    let bases = scratch.merge_bases(&commits[3], &commits[4]);
+    assert!(
+        matches!(&bases, Err(Error::NoCommit(id)) if id == commits[2].as_str()),
+        "{bases:?}"
+    );
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 25, rng_seed: RngSeed::Fixed(21), failure_persistence: None, ..Default::default() })]
 
@@ -155,5 +171,7 @@ proptest! {
         let [.., target, source] = &commits[..] else { unreachable!() };
         assert_agrees(&repo, target, source, &PATHS);
         assert_agrees(&repo, source, target, &PATHS);
+        repo.git(&["commit-graph", "write", "--reachable"]);
+        assert_agrees(&repo, target, source, &[]);
     }
 }
