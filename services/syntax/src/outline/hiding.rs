@@ -127,5 +127,5 @@ impl<'a> Part<'a> {
 }
 
 fn value(text: &[u8]) -> Option<i128> {
-    Some(number(text)?.value.cast_signed().into())
+    Some(number(text)?.value.cast_signed())
 }
