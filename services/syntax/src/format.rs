@@ -110,6 +110,11 @@ impl Format {
         self.has(Trait::Code) || self.table.profile.embeds.is_some()
     }
 
+    /// Whether it may define functions and call them.
+    pub fn may_call(&self) -> bool {
+        self.holds_code() || self.is_guessed() || self.has(Trait::Routines)
+    }
+
     /// Whether white space alone may set off the items of a list, as it does a command's words.
     pub fn lists_by_spaces(&self) -> bool {
         let has_commas = self.has(Trait::Code) && !self.table.profile.words.separators.is_empty();

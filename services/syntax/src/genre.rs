@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use crate::wildcard::has;
 
-const PROSE_ENDINGS: &str = "md markdown mdx rst txt text adoc asciidoc rdoc org";
+const PROSE_ENDINGS: &str = "md markdown mdc mdx rst txt text adoc asciidoc rdoc org";
 
 /// What a file's name says about its lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! Bytes to one tree of parts, of which symbols and scenarios are views. All of tree-sitter is
 //! here, and all that is known of any language: one file each, under `languages/`.
 
+pub mod calls;
 mod document;
 mod folds;
 mod format;

@@ -11,6 +11,7 @@ mod in_file;
 mod markers;
 mod numbers;
 mod store;
+mod tallies;
 
 use bstr::BString;
 use itertools::Itertools;
@@ -62,7 +63,13 @@ pub(crate) fn findings(
             Check::Markers(file) => {
                 return Ok(Vec::from_iter(markers::brought(file)?.map(|it| (None, it))));
             }
-            Check::Numbers(file) => (FindingKind::Dangling, numbers::raised_alike(file, &files)?),
+            Check::Numbers(file) => {
+                let found = [
+                    numbers::raised_alike(file, &files)?,
+                    tallies::outgrown(file)?,
+                ];
+                (FindingKind::Dangling, found.concat())
+            }
             Check::Imports(file) => (FindingKind::Dangling, in_file::unused_imports(file)?),
             Check::Duplicates => (FindingKind::Duplicate, duplicates::all(&files)?),
             Check::Taken(scene, home) => (FindingKind::Dangling, dangling::from(scene, home)?),

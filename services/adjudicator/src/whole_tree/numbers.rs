@@ -91,13 +91,20 @@ fn rival_step(
     };
     let name = file.format().defined(new).pop().unwrap_or(new);
     let mut added = [HashSet::new(), HashSet::new()];
+    let mut pooled = [Vec::new(), Vec::new()];
+    let differs = |one: &Step<'_>, all: &[Step<'_>]| {
+        let rivals = || all.iter().filter(|it| it.start == one.start);
+        rivals().next().is_some()
+            && !rivals().any(|it| it.text.is_subset(&one.text) || one.text.is_subset(&it.text))
+    };
     for other in files.iter().filter(|it| {
-        it.is_changed_by_both() && (it.format().holds_code() || std::ptr::eq(*it, file))
+        (it.is_changed_by_both() || states_version(new) && is_next(&numbers))
+            && (it.format().holds_code() || std::ptr::eq(*it, file))
     }) {
         let texts = Version::PARENTS
             .try_map(|it| other.text(it))?
             .map(Option::unwrap_or_default);
-        let is_named = texts.target.contains_str(name);
+        let is_named = other.is_changed_by_both() && texts.target.contains_str(name);
         if !is_named && !states_version(new) {
             continue;
         }
@@ -110,16 +117,25 @@ fn rival_step(
             own.retain(|step| !kept.contains(step.line) && step.line != new);
             own
         });
-        let differs = |one: &Step<'_>, all: &[Step<'_>]| {
-            let rivals = || all.iter().filter(|it| it.start == one.start);
-            rivals().next().is_some()
-                && !rivals().any(|it| it.text.is_subset(&one.text) || one.text.is_subset(&it.text))
-        };
         // Away from the constant, only a block that tests for the number is a step.
         let mut steps = targets.iter().filter(|it| is_named || it.text.len() > 1);
         if let Some(step) = steps.find(|it| differs(it, &sources)) {
             return Ok(Some(Excerpt::of(step.start)));
         }
+        let is_guard =
+            |it: &Step<'_>| it.start.starts_with(b"if") && it.start.ends_with(numbers[1]);
+        for (pool, own) in pooled.iter_mut().zip([targets, sources]) {
+            pool.extend(own.into_iter().filter(is_guard));
+        }
+    }
+    if let Some(step) = pooled[0].iter().find(|it| differs(it, &pooled[1])) {
+        return Ok(Some(Excerpt::of(step.start)));
+    }
+    if pooled[0]
+        .iter()
+        .any(|it| pooled[1].iter().any(|other| other.text == it.text))
+    {
+        return Ok(None);
     }
     let [targets, sources] = &added;
     let is_frame = |line: &&[u8]| {

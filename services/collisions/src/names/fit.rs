@@ -31,6 +31,16 @@ pub enum Misfit {
     Member(String),
 }
 
+impl Misfit {
+    /// For a result that has so many values now.
+    pub fn of_length(length: usize) -> Misfit {
+        match length {
+            1 => Misfit::Single,
+            length => Misfit::Tuple(length),
+        }
+    }
+}
+
 /// Why `used`, which suited `old`, does not suit `new`. Of a use that `is_rewritten` since, only
 /// what it passes and takes apart can still be judged.
 pub fn misfit(
@@ -123,10 +133,7 @@ fn other_tuple(used: Use<'_>, old: Defined<'_>, new: Defined<'_>) -> Option<Misf
         now.iter()
             .find(|is| !before.contains(is) && is_unsuited(was, is))
     });
-    found.map(|it| match it.len() {
-        1 => Misfit::Single,
-        length => Misfit::Tuple(length),
-    })
+    found.map(|it| Misfit::of_length(it.len()))
 }
 
 /// A member that `new` demands of its implementations, `old` did not, and `used` lacks.

@@ -183,6 +183,7 @@ impl<'a> Table<'_, 'a> {
         let mut pairs = target.iter().cartesian_product(source).take(MOST_PAIRS);
         match (release(target), release(source)) {
             _ if !self.settings.genre.is_prose() && pairs.any(|(t, s)| covers(t, s)) => true,
+            _ if self.comes_earlier(&source[0], &target[0]) == Some(true) => true,
             // What is not a section would otherwise fall under the other side's new heading.
             (Some(_), None) => true,
 
@@ -198,6 +199,17 @@ impl<'a> Table<'_, 'a> {
             }
             _ => target.last().is_some_and(|last| last.part().is_final),
         }
+    }
+
+    /// Whether `one` is before `other` in a series that the base keeps in order, up or down.
+    fn comes_earlier(&self, one: &Row<'a>, other: &Row<'a>) -> Option<bool> {
+        let [one, other] = [one.part().number?, other.part().number?].map(|it| it.value);
+        let kept = self.siblings.base.iter().filter_map(|it| it.part.number);
+        let steps = kept
+            .tuple_windows()
+            .map(|(it, next)| it.value.cmp(&next.value));
+        let way = steps.dedup().exactly_one().ok()?;
+        (way.is_ne() && one != other).then(|| one.cmp(&other) == way)
     }
 
     fn keeps_imports_sorted(&self) -> bool {

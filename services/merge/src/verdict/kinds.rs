@@ -42,6 +42,10 @@ pub enum Hazard {
         part: Excerpt,
         after: Excerpt,
     },
+    /// Holds a call, and the side that wrote it.
+    Shifted(Excerpt, Side),
+    /// Holds a number that both sides raised alike, each for an item of its own.
+    CountsOne(Excerpt),
     InventedOrder(Excerpt, Excerpt),
     Unreached {
         part: Excerpt,

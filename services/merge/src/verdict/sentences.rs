@@ -60,6 +60,10 @@ impl Display for Hazard {
             OutOfStep { pin, raised } => {
                 format!("{pin} would be left behind by {raised}, which it keeps in step with")
             }
+            Shifted(call, by) => {
+                format!("an argument of the {by}'s {call} would go to another parameter")
+            }
+            CountsOne(count) => format!("the count {count} would allow for only one side's items"),
             Twice(name) => format!("{name} would appear twice"),
             SameNumber(one, other) => format!("{one} and {other} would have the same number"),
             InventedOrder(one, next) => format!("neither side chose the order of {one} and {next}"),

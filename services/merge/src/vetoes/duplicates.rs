@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
+use umpire_contracts::Side;
 use umpire_syntax::ParseError;
 use umpire_syntax::outline::words::terms;
-use umpire_syntax::outline::{Bond, Number, Part};
+use umpire_syntax::outline::{Bond, Number, Part, Role};
 
 use crate::drafts::Draft;
 use crate::parents::Parents;
@@ -181,6 +182,41 @@ pub(super) fn numbers(
         {
             let [one, other] = [part, *rival].map(|it| Excerpt::of(it.bare_text()));
             veto(hunk, Hazard::SameNumber(one, other));
+        }
+    }
+}
+
+/// Vetoes two sides' keys that differ only in case and in what joins their words. Many a reader of
+/// settings and of headers takes those for one.
+pub(super) fn spellings(
+    parents: &Parents,
+    draft: &Draft,
+    parts: &[Part<'_>],
+    veto: &mut impl FnMut(usize, Hazard),
+) {
+    let is_data = !draft.outline.format().holds_code();
+    let keys = parts
+        .iter()
+        .filter(|it| it.role == Role::Key)
+        .filter_map(|part| {
+            let (hunk, key) = (draft.hunk_of(part)?, part.key.as_ref()?);
+            (is_data || key.contains('-')).then(|| {
+                (
+                    key.to_lowercase().replace(['-', '_'], ""),
+                    (hunk, key, part),
+                )
+            })
+        });
+    for (_, alike) in keys
+        .into_group_map()
+        .into_iter()
+        .sorted_by(|a, b| a.0.cmp(&b.0))
+    {
+        if let [(_, one, first), (hunk, other, second)] = alike[..]
+            && one != other
+            && draft.author(first, parents).map(Side::other) == draft.author(second, parents)
+        {
+            veto(hunk, Hazard::Twice(Excerpt::of(other)));
         }
     }
 }

@@ -10,7 +10,7 @@ use umpire_syntax::outline::Outline;
 use umpire_syntax::{Format, Limits, ParseError};
 
 use super::duplicates::Strictness;
-use super::{changelog, duplicates, order, parse};
+use super::{changelog, duplicates, order, parse, series, slots};
 use crate::diff::changes;
 use crate::drafts::Draft;
 use crate::parents::Parents;
@@ -81,10 +81,19 @@ pub(super) fn hazards(
     draft.outline.visit(&draft.hunks, |scope, parts| {
         repeats.extend(duplicates::repeats(draft, scope, parts, strictness));
         duplicates::numbers(parents, draft, parts, strictness, &mut veto);
+        if strictness == Strictness::Doubtful {
+            duplicates::spellings(parents, draft, parts, &mut veto);
+        }
         order::misplaced(parents, draft, parts, strictness, &mut veto);
         order::invented(parents, draft, parts, &mut veto);
     });
     duplicates::new_repeats(parents, repeats, strictness, &mut veto)?;
+    series::claimed_twice(parents, draft, strictness, &mut veto);
+    series::continued_twice(parents, draft, &mut veto);
+    // Of a merged file, the whole-tree checks know more.
+    if strictness == Strictness::Doubtful {
+        slots::shifted(parents, draft, &mut veto);
+    }
     changelog::misplaced(parents, draft, &mut veto);
     Ok(found)
 }

@@ -87,14 +87,32 @@ impl<'a> Items<'a> {
                 })?;
                 Some(Hazard::DropsAdded(Excerpt::of(lost.text), side.other()))
             }
-            None => {
-                let (item, _) = pairs(Side::Target).find(|(one, other)| {
-                    terms(one.text).eq(terms(other.text))
-                        && (Side::BOTH.iter())
-                            .all(|&it| count(&option.text, one) > count(&self.sides[it], one))
-                })?;
-                Some(Hazard::Twice(Excerpt::of(item.text)))
-            }
+            None => pairs(Side::Target).find_map(|(one, other)| {
+                if !terms(one.text).eq(terms(other.text)) {
+                    return self.raised_alike(one.line).map(Hazard::CountsOne);
+                }
+                let is_doubled =
+                    |&it: &Side| count(&option.text, one) > count(&self.sides[it], one);
+                (Side::BOTH.iter().all(is_doubled)).then(|| Hazard::Twice(Excerpt::of(one.text)))
+            }),
         }
+    }
+
+    /// A number on the base's `line` that each side has raised by as many items as it adds there.
+    fn raised_alike(&self, line: usize) -> Option<Excerpt> {
+        let added =
+            (self.added.each_ref()).map(|all| all.iter().filter(|it| it.line == line).count());
+        let count =
+            |text: &[u8], number: &str| terms(text).filter(|it| *it == number.as_bytes()).count();
+        let numbers = terms(self.sides.base.lines().nth(line)?);
+        let mut numbers = numbers.filter_map(|it| it.to_str().ok()?.parse::<usize>().ok());
+        numbers.find_map(|old| {
+            let [old, new] = [old, old.checked_add(added[0])?].map(|it| it.to_string());
+            let raises = |side: Side| {
+                let [before, now] = [&self.sides.base, &self.sides[side]];
+                count(now, &old) < count(before, &old) && count(now, &new) > count(before, &new)
+            };
+            Side::BOTH.into_iter().all(raises).then(|| Excerpt::of(new))
+        })
     }
 }

@@ -47,6 +47,7 @@ pub(super) fn base_text(drafts: &Drafts, sides: &Sides<Vec<u8>>, taken: Side) ->
         others,
     };
     (taking.unanswered())
+        .or_else(|| taking.unrelated(drafts))
         .or_else(|| taking.only_moved())
         .or_else(|| taking.outliving())
         .or_else(|| taking.unchanged_line())
@@ -98,6 +99,17 @@ impl Taking<'_> {
             }
             false => Hazard::KeepsChanged(span(&self.sides.base, &words.base, &edit.old), *other),
         })
+    }
+
+    /// Two additions of code that have no name in common do not do one thing.
+    fn unrelated(&self, drafts: &Drafts) -> Option<Hazard> {
+        let [own, others] = [self.taken, self.other].map(|side| {
+            let lines = self.sides[side].lines();
+            HashSet::<_>::from_iter(lines.flat_map(|it| drafts.format().names(it)))
+        });
+        let are_apart = !own.is_empty() && !others.is_empty() && own.is_disjoint(&others);
+        (are_apart && self.words.base.is_empty() && drafts.format().holds_code())
+            .then(|| Hazard::DropsAdded(Excerpt::of(&self.sides[self.other]), self.other))
     }
 
     /// A move is no answer to an edit, though a diff shows it as a rewrite.

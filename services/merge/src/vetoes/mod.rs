@@ -10,6 +10,8 @@ mod kept;
 mod near_miss;
 mod order;
 mod parse;
+mod series;
+mod slots;
 mod wording;
 
 use itertools::Itertools;

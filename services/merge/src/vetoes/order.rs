@@ -67,7 +67,11 @@ pub(super) fn invented(
         .filter(|part| part.role != Role::Comment)
         .tuple_windows()
     {
-        let wraps = one.role == Role::Decorator && next.role == Role::Decorator;
+        // Labels with nothing under them share the body that follows them all.
+        let is_label = |it: &Part<'_>| it.bare_text().trim_ascii_end().ends_with(b":");
+        let runs_into =
+            one.falls_through && next.role != Role::Token && !(is_label(one) && is_label(next));
+        let wraps = runs_into || one.role == Role::Decorator && next.role == Role::Decorator;
         let cuts_off = one.is_final
             && one.role != Role::Token
             && one.indent().is_some()

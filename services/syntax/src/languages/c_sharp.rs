@@ -40,17 +40,21 @@ pub(super) static C_SHARP: Profile = Profile {
         ..Keywords::COMMON
     },
     names: Some(&NAMES),
-    meanings: &[MEANINGS],
+    meanings: &[MEANINGS, &common::handlers("catch_clause", WIDE_ERRORS)],
     ..Profile::PLAIN
 };
+
+const WIDE_ERRORS: [&str; 3] = [
+    r"^[^{]*\b(?:IO|Argument|InvalidOperation|OperationCanceled|Arithmetic|Format|NotSupported|Db)Exception\s*\w*\)\s*\{",
+    r"^[^{]*\b(?:System|Application)Exception\s*\w*\)\s*\{",
+    r"^catch\s*(?:\{|\(\s*(?:System\.)?Exception\b[^)]*\)\s*\{)",
+];
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
     when("using_directive").matching(r"using\s+(?:static\s+|\w+\s*=\s*)?([\w.]+)").then(&[Has(Needs, nouns::NUGET_PACKAGE, AnyCase)]),
     when("class_declaration").in_files("*migrations/*").matching(r"\bclass\s+(\w+)\s*:\s*Migration\b").then(&[Has(ClaimsInFolder, "migration name", Exact)]),
     when("using_directive").then(&[Leads(1)]),
-    when("catch_clause").then(&[Ranks(0)]),
-    when("catch_clause").matching(r"^catch\s*(?:\{|\(\s*Exception\b[^)]*\)\s*\{)").then(&[Ranks(1)]),
     when("property_declaration field_declaration").matching(r"[\[,]\s*(ProtoMember|Key|Id)\(\s*(\d+)").then(&[Has(Claims, "tag", Exact)]),
     when("property_declaration field_declaration").matching(r#"[\[,]\s*(?:JsonProperty(?:Name)?|Column)\(\s*"([^"]+)"#)
         .then(&[Has(Claims, "serialised name", Exact)]),

@@ -82,9 +82,28 @@ pub(super) const fn literal_arm(arms: &'static str) -> Meaning {
         .then(&[Plays(Role::Key)])
 }
 
-/// A comment that tells a tool how to read the file, which it can be told only once.
+/// A comment that tells a tool how to read the file, which it can be told only once, at the top.
 pub(super) const fn pragma(pattern: &'static str) -> Meaning {
     when("comment")
         .matching(pattern)
-        .then(&[Has(Claims, "pragma", Exact)])
+        .then(&[Has(Claims, "pragma", Exact), Leads(3)])
+}
+
+/// The first handler that fits an error takes it. So those for the standard classes that others
+/// derive from go last: `wide` ones, `wider` ones, and the `widest`, which take all.
+pub(super) const fn handlers(
+    clauses: &'static str,
+    [wide, wider, widest]: [&'static str; 3],
+) -> [Meaning; 4] {
+    [
+        when(clauses).then(&[Ranks(0)]),
+        when(clauses).matching(wide).then(&[Ranks(1)]),
+        when(clauses).matching(wider).then(&[Ranks(2)]),
+        when(clauses).matching(widest).then(&[Ranks(3)]),
+    ]
+}
+
+/// What is spread into a record would replace a key before it, which would then have no effect.
+pub(super) const fn spread(parts: &'static str) -> Meaning {
+    when(parts).then(&[Prefers(-1)])
 }

@@ -24,7 +24,7 @@ pub(super) static SCSS: Profile = Profile {
 };
 
 const STYLES: Profile = Profile {
-    traits: &[LooseQuotes, FixedWords],
+    traits: &[LooseQuotes, FixedWords, Routines],
     kinds: &[&[(Is::String, "string_value"), (Is::List, "selectors")]],
     words: Words {
         comments: "/* //",

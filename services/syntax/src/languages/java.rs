@@ -23,6 +23,7 @@ pub(super) static JAVA: Profile = Profile {
     traits: &[
         Code,
         ConstantLabels,
+        ErasedTypes,
         SeesMembers,
         UniqueLocals,
         ImportsTypes,
@@ -36,9 +37,15 @@ pub(super) static JAVA: Profile = Profile {
         ..Keywords::COMMON
     },
     names: Some(&NAMES),
-    meanings: &[MEANINGS],
+    meanings: &[MEANINGS, &common::handlers("catch_clause", WIDE_ERRORS)],
     ..Profile::PLAIN
 };
+
+pub(super) const WIDE_ERRORS: [&str; 3] = [
+    r"^[^{]*\b(?:IllegalArgument|IllegalState|IndexOutOfBounds|NoSuchElement|UnsupportedOperation|Socket|InterruptedIO|FileSystem)Exception\b",
+    r"^[^{]*\b(?:IO|SQL|Runtime|GeneralSecurity|ReflectiveOperation)Exception\b",
+    r"^[^{]*\b(?:Exception|Throwable)\b",
+];
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
@@ -46,8 +53,6 @@ const MEANINGS: &[Meaning] = &[
     when("package_declaration").then(&[Leads(2)]),
     when("import_declaration").then(&[Leads(1)]),
     when("formal_parameter").matching(r"(\w+)(?:\[\])*$").then(&[Plays(Role::Member), Named(Exact)]),
-    when("catch_clause").then(&[Ranks(0)]),
-    when("catch_clause").matching(r"^catch\s*\(\s*(?:final\s+)?(?:Exception|Throwable)\b").then(&[Ranks(1)]),
     when("field_declaration").matching(r#"@(?:JsonProperty|SerializedName|Column)\(\s*(?:\w+\s*=\s*)?"([^"]+)"#)
         .then(&[Has(Claims, "serialised name", Exact)]),
     when("method_declaration").matching(r#"@((?:Get|Post|Put|Patch|Delete)Mapping)\(\s*(?:\w+\s*=\s*)?"([^"]+)"\s*\)"#)

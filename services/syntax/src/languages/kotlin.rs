@@ -2,8 +2,8 @@
 
 use tree_sitter::Node;
 
-use super::common;
 use super::ties::{IN_CATALOGUE, IN_GRADLE, JVM_IMPORT};
+use super::{common, java};
 use crate::profile::Bond::*;
 use crate::profile::Effect::*;
 use crate::profile::Kind::*;
@@ -21,6 +21,7 @@ pub(super) static KOTLIN: Profile = Profile {
     reader: Reader::Grammar(|| tree_sitter_kotlin_ng::LANGUAGE.into()),
     traits: &[
         Code,
+        CompleteMatches,
         SeesMembers,
         UniqueLocals,
         NamedArguments,
@@ -28,7 +29,10 @@ pub(super) static KOTLIN: Profile = Profile {
     ],
     kinds: &[PARTS, SYMBOLS],
     words: Words::CODE,
-    meanings: &[MEANINGS],
+    meanings: &[
+        MEANINGS,
+        &common::handlers("catch_block", java::WIDE_ERRORS),
+    ],
     bodies: Bodies::Braces,
     keywords: &Keywords {
         tuples: "Pair Triple",
@@ -57,6 +61,7 @@ const MEANINGS: &[Meaning] = &[
     when("call_expression").in_files("*.gradle.kts").matching(r#"^(\w*(?:[iI]mplementation|[aA]pi|Only))\("([\w.-]+:[\w.-]+)"#)
         .then(&[Plays(Role::Key), Named(Exact), Pins]),
     when("value_arguments").after(r"\b(?:s|mutableS|hashS)etOf$").then(&[Gathers("value_argument")]),
+    when("value_arguments").in_files("*/settings.gradle.kts").after(r"^include$").then(&[Gathers("value_argument")]),
     common::store("assignment"),
     common::check("call_expression", r"^assert[A-Z]\w*\("),
     common::equality("call_expression", r"^assertEquals\([^,]*,\s*(.*)\)"),

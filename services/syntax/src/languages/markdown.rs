@@ -8,7 +8,7 @@ use crate::profile::{Bodies, Is, Meaning, Profile, Reader, Role, Words, when};
 
 pub(super) static MARKDOWN: Profile = Profile {
     name: "Markdown",
-    files: "*.md *.markdown",
+    files: "*.md *.markdown *.mdc",
     reader: Reader::Grammar(|| tree_sitter_md::LANGUAGE.into()),
     kinds: &[PARTS],
     words: Words {
@@ -22,8 +22,9 @@ pub(super) static MARKDOWN: Profile = Profile {
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
-    when("section paragraph link_reference_definition").matching(r"(?m)^\[(\^[^\]\s]+)\]:").then(&[Has(Claims, "footnote", AnyCase)]),
     when("section").matching(r"(?m)^\[([^\^\]][^\]]*)\]:\s").then(&[Has(Claims, "link label", AnyCase)]),
+    when("").matching(r"(?m)^(?s:```.*?\n```)|^\[(\^[^\]\s]+)\]:").then(&[Has(ClaimsInFile, "footnote", AnyCase)]),
+    when("").matching(r"(?m)^(?s:```.*?\n```)|^(---)\r?\n(?:[\w-]+:.*\n(?:(?: |- ).*\n)*)+---").then(&[Has(ClaimsInFile, "front matter", Exact)]),
     when("pipe_table_row").matching(r"^\|[\s*`\[]*((?:[A-Z]+-?|#)?\d+)[\s*`\]]*[|(]").then(&[Has(Claims, "row number", Exact)]),
     when("list_item paragraph").matching(r"^(?:[-*+]\s+(?:\[.\]\s+)?)?\*\*([A-Z]+-?\d+)(?:[.:]|\*\*)").then(&[Has(Claims, "item number", Exact)]),
     // A row that starts with a term, as against a step's number, is about that term.

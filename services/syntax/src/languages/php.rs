@@ -30,11 +30,17 @@ pub(super) static PHP: Profile = Profile {
         comments: "// /* #",
         ..Words::CODE
     },
-    meanings: &[MEANINGS],
+    meanings: &[MEANINGS, &common::handlers("catch_clause", WIDE_ERRORS)],
     bodies: Bodies::Braces,
     names: Some(&NAMES),
     ..Profile::PLAIN
 };
+
+const WIDE_ERRORS: [&str; 3] = [
+    r"^[^{]*\b(?:Runtime|Logic)Exception\b",
+    r"^[^{]*\b(?:Exception|Error)\b",
+    r"^[^{]*\bThrowable\b",
+];
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
@@ -47,6 +53,8 @@ const MEANINGS: &[Meaning] = &[
     when("const_declaration").matching(r"(\w+)\s*=").then(&[Plays(Role::Key), Named(Exact)]),
     when("property_declaration").matching(r"(\$\w+)").then(&[Plays(Role::Key), Named(Exact)]),
     when("method_declaration function_definition").matching(r"\bfunction\s+&?(\w+)").then(&[Plays(Role::Declaration), Named(AnyCase)]),
+    // Two spellings are one name, but are not one piece of work.
+    when("method_declaration function_definition").matching(r"^[^(]*\bfunction\s+&?(\w+)").then(&[Has(Claims, "function", Exact)]),
     when("array_element_initializer").matching(r#"^["']([^"']*)["']\s*=>"#).then(&[Plays(Role::Key), Named(Exact)]),
     when("expression_statement").matching(r#"^(Route::(?:get|post|put|patch|delete))\(\s*["']/?([^"']*)"#)
         .then(&[Has(Claims, "route", Route), Ranks(0)]),

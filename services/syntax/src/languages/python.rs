@@ -40,7 +40,11 @@ pub(super) static PYTHON: Profile = Profile {
         ..Words::CODE
     },
     import_names: ImportNames::Paths,
-    meanings: &[MEANINGS, &common::catalogue("dictionary")],
+    meanings: &[
+        MEANINGS,
+        &common::handlers("except_clause", WIDE_ERRORS),
+        &common::catalogue("dictionary"),
+    ],
     bodies: Bodies::Indented("def async class"),
     keywords: &Keywords {
         also_reserved: "as async await break class continue def del elif except finally lambda pass raise try with yield False True",
@@ -56,8 +60,15 @@ pub(super) static PYTHON: Profile = Profile {
     ..Profile::PLAIN
 };
 
+const WIDE_ERRORS: [&str; 3] = [
+    r"^[^:]*\b(?:Connection|Unicode)Error\b",
+    r"^[^:]*\b(?:OS|IO|Lookup|Arithmetic|Value|Runtime|Import)Error\b",
+    r"^except(?:\s+(?:Base)?Exception\b|\s*:)",
+];
+
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
+    common::spread("dictionary_splat"),
     when("string").in_files("*/setup.py").under("*install_requires* | *extras_require*").matching(r#"^["']([\w.-]+)"#)
         .then(&[Has(Provides, nouns::PYTHON_PACKAGE, Package)]),
     when("tuple").in_files("*/migrations/*").under("* > dependencies").matching(r#"^\(\s*["'](\w+)["'],\s*["'](\w+)"#)
@@ -66,7 +77,8 @@ const MEANINGS: &[Meaning] = &[
         .then(&[Has(Provides, nouns::MIGRATION, Exact)]),
     when("expression_statement").in_files_with("down_revision").under("").matching(r#"^revision\b[^=]*=\s*["']([^"']+)"#)
         .then(&[Has(ClaimsInFolder, nouns::MIGRATION, Exact), Has(Provides, nouns::MIGRATION, Exact)]),
-    when("string").in_files_with("down_revision").under("down_revision").matching(r#"^["']([^"']+)"#).then(&[Has(Needs, nouns::MIGRATION, Exact)]),
+    when("string").in_files_with("down_revision").under("down_revision").matching(r#"^["']([^"']+)"#)
+        .then(&[Has(ClaimsInFolder, "parent migration", Exact), Has(Needs, nouns::MIGRATION, Exact)]),
     when("expression_statement").under("").matching(r#"^[ru]?("""|\x27{3})"#).then(&[Leads(2)]),
     when("future_import_statement").then(&[Leads(1)]),
     when("import_from_statement").then(&[Prefers(-1)]),
@@ -84,13 +96,7 @@ const MEANINGS: &[Meaning] = &[
     when("function_definition").with_lead().matching(r#"(?m)^\s*@\w+\.\w+\(\s*["']/\{\w+:path\}"#).then(&[Ranks(2)]),
     when("decorator expression_statement").matching(r#"^(@\w+|\w+)\.(?:option|add_argument)\((?:\s*["']--[\w-]+["'],)?\s*["'](-\w)["']"#)
         .then(&[Has(Claims, "flag", Exact)]),
-    when("except_clause").then(&[Ranks(0)]),
-    // The built-in classes that others derive from.
-    when("except_clause").matching(r"^except[^:]*\b(?:OS|IO|Lookup|Arithmetic|Value|Runtime|Import)Error\b").then(&[Ranks(1)]),
-    when("except_clause").matching(r"^except(?:\s+(?:Base)?Exception\b|\s*:)").then(&[Ranks(2)]),
     when("string").in_files("*/setup.py").under("*install_requires* | *extras_require*").then(&[Pins]),
-    when("expression_statement").in_files_with("down_revision").under("")
-        .matching(r#"^down_revision\b[^=]*=\s*["']([^"']+)"#).then(&[Has(ClaimsInFolder, "parent migration", Exact)]),
     when("import_statement import_from_statement").matching(r"^(?:import|from)\s+(\w+)")
         .then(&[Has(Needs, nouns::PYTHON_PACKAGE, Package)]),
     // A model's fields are set by name.

@@ -71,6 +71,7 @@ pub(super) static STRINGS: Profile = Profile {
 
 pub(super) static SORTED_TABLE: Profile = Profile {
     name: "sorted table",
+    files: "*/.tool-versions",
     disguised: Some(("*.txt *.csv *.tsv *list *.lst", is_sorted_table)),
     reader: Reader::Lines(Blocks::Listed),
     words: Words {

@@ -41,9 +41,15 @@ pub(super) static RUBY: Profile = Profile {
         ..Keywords::COMMON
     },
     names: Some(&NAMES),
-    meanings: &[MEANINGS],
+    meanings: &[MEANINGS, &common::handlers("rescue", WIDE_ERRORS)],
     ..Profile::PLAIN
 };
+
+const WIDE_ERRORS: [&str; 3] = [
+    r"^.*\b(?:IO|SystemCall|Runtime|Name|Index|Range|Argument)Error\b",
+    r"^rescue[ \t]*(?:StandardError\b|=>|\r?\n)",
+    r"^rescue\s+Exception\b",
+];
 
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[

@@ -20,6 +20,7 @@ pub(super) static RUST: Profile = Profile {
     reader: Reader::Grammar(|| tree_sitter_rust::LANGUAGE.into()),
     traits: &[
         Code,
+        CompleteMatches,
         GlobalMacros,
         SpreadMembers,
         CapitalsMatch,

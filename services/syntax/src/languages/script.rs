@@ -90,7 +90,8 @@ const SCRIPT: Profile = Profile {
 #[rustfmt::skip]
 const MEANINGS: &[Meaning] = &[
     when("pair").in_files("*.component.ts").matching(r#"^selector:\s*["'](\w+-[\w-]+)["']"#).then(&[Has(Provides, nouns::ELEMENT, Exact)]),
-    when("hash_bang_line").then(&[Leads(2)]),
+    when("hash_bang_line").then(&[Leads(4)]),
+    when("comment").matching(r"^///\s*(<(?:reference|amd).*)|^//\s*(@(?:ts-(?:no)?check|flow))\b").then(&[Has(Claims, "directive", Exact), Leads(2)]),
     when("expression_statement").matching(r#"^["'](use [a-z ]+)["']"#).then(&[Plays(Role::Member), Named(Exact), Leads(1)]),
     common::pragma(r"@((?:jest|vitest)-environment|jsx|jsxImportSource|jsxRuntime)\s"),
     // An import of no name is there to run code, so its place matters.
@@ -114,6 +115,7 @@ const MEANINGS: &[Meaning] = &[
     when("expression_statement").matching(r"^use[A-Z]\w*[<(]").unless(r"^\w*Effect").then(&[Commutes(Sort::Hook)]),
     when("expression_statement").matching(r#"^(?:\w*[aA]pp|\w*[rR]outer|server|fastify)\.(?:get|post|put|patch|delete)\(\s*["'](?:/[\w.-]+)+["']"#).then(&[Commutes(Sort::Registration)]),
     common::numbered_row("array"),
+    common::spread("spread_element").playing(Role::Other),
     common::store("expression_statement"),
     common::check("expression_statement", r"^(?:expect\(|assert[.(])"),
     common::equality("expression_statement", r"^(?:expect\((.*?)\)\s*\.to(?:Be|\w*Equal|HaveLength|HaveBeenCalledTimes)|assert\.\w*[eE]qual\(\s*([^,]+))"),
@@ -124,6 +126,7 @@ const MEANINGS: &[Meaning] = &[
     common::rest("rest_pattern rest_type required_parameter").matching(r"^\.{3}"),
     when("export_statement").matching(r"^export\s+(?:(default)\b|(?:(?:declare|abstract|async|const)\s+)*(?:function\W+|(?:class|interface|type|enum|namespace|const|let|var)\s+)([\w$]+))")
         .then(&[Has(Exports, "export", Exact)]),
+    when("export_statement").matching(r"^export\s+(default)\b").unless(r"^export\s+default\s+(?:async\s+)?(?:function|interface)\b").then(&[Has(Claims, "export", Exact)]),
     when("export_specifier namespace_export").matching(r"([\w$]+)$").then(&[Has(Exports, "export", Exact)]),
     when("object").after(r"^module\.exports\s*=\s*$").matching(r"(?m)(?:^|[{,])\s*(?:async\s+)?([\w$]+)").then(&[Has(Exports, "export", Exact)]),
     when("expression_statement").matching(r"^(?:module\.)?exports\.([\w$]+)\s*=").then(&[Has(Exports, "export", Exact)]),

@@ -3,12 +3,13 @@
 use crate::profile::Bond::*;
 use crate::profile::Effect::*;
 use crate::profile::Spelling::*;
-use crate::profile::{Is, Meaning, Profile, Reader, Role, Words, when};
+use crate::profile::{Is, Meaning, Profile, Reader, Role, Trait, Words, when};
 
 pub(super) static SQL: Profile = Profile {
     name: "SQL",
     files: "*.sql",
     reader: Reader::Grammar(|| tree_sitter_sequel::LANGUAGE.into()),
+    traits: &[Trait::Routines],
     kinds: &[PARTS],
     words: Words {
         comments: "-- /*",

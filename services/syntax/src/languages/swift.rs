@@ -17,6 +17,7 @@ pub(super) static SWIFT: Profile = Profile {
     reader: Reader::Grammar(|| tree_sitter_swift::LANGUAGE.into()),
     traits: &[
         Code,
+        CompleteMatches,
         SeesMembers,
         UniqueLocals,
         ArgumentLabels,
@@ -55,7 +56,7 @@ const MEANINGS: &[Meaning] = &[
         .then(&[Plays(Role::Key)]),
     when("property_declaration").matching(r"^[^=\n]*\bvar\s+\w+\s*:[^=\n]*\{").then(&[Plays(Role::Declaration)]),
     when("value_argument").matching(r"^(\w+):").then(&[Plays(Role::Member), Named(Exact)]),
-    when("enum_entry").matching(r#"=\s*(-?\d\w*|"[^"]*")"#).then(&[Has(Claims, "raw value", Value)]),
+    when("enum_entry").matching(r#"=\s*(?:(-?\d\w*)|"([^"]*)")|^case (\w+)$"#).then(&[Has(Claims, "raw value", Value)]),
     when("switch_entry").then(&[Ranks(0)]),
     when("switch_entry").matching(r"^(?:@unknown\s+)?default\b").then(&[Ranks(1)]),
     when("call_expression").matching(r"^(?:fatalError|exit)\(").then(&[Ends(true)]),

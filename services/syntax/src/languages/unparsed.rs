@@ -22,6 +22,9 @@ pub(super) static GRADLE: Profile = Profile {
 
 #[rustfmt::skip]
 const IMPORTS: &[Meaning] = &[
+    when("block").under("").matching(r"^library\b").then(&[Leads(3)]),
+    when("block").under("").matching(r"^(?:import|export)\s").then(&[Leads(2)]),
+    when("block").under("").matching(r"^part\s").then(&[Leads(1)]),
     when("block").matching(r#"^(?:import|export)\s+["']package:(\w+)/"#).then(&[Has(Needs, "Dart package", Exact)]),
 ];
 

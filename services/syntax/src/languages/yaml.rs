@@ -71,6 +71,8 @@ const MEANINGS: &[Meaning] = &[
     when("block_sequence_item").under("* > env | * > volumes | * > volumeMounts | * > ports | * > parameters | builds | tags")
         .matching(r"^-\s+(?:name|id):\s*(\S+)").unless(r"\$\(").then(&[Keyed(Exact), Commutes(Sort::Record)]),
     when("block_sequence flow_sequence").in_files(WORKFLOWS).under("on > * > branches* | on > * > paths* | on > * > types | on > * > tags*").unless("!").then(&[Gathers("*")]),
+    // A node's port belongs to the whole cluster.
+    when("").in_files_with("nodePort:").matching(r"(?m)^[ -]*nodePort: *(\d+)").then(&[Has(ClaimsInFile, "node port", Exact)]),
     when("block_sequence_item").under("spec > ports").matching(r"(?m)^(?:-|\s*) (port|nodePort):\s*(\d+)").unless("UDP|SCTP").then(&[Has(Claims, "port", Exact)]),
 ];
 

@@ -1,19 +1,23 @@
-//! When one part takes all that a sibling is for: a wider path, pattern or range of numbers.
+//! When one part takes all that a sibling is for: a wider path, pattern, class or range of numbers.
 
 use bstr::ByteSlice;
 use itertools::{EitherOrBoth, Itertools};
 
 use super::number::number;
 use super::part::{Inner, Part};
-use super::words::{Class, words};
+use super::words::{Class, places_of, terms, words};
 use crate::profile::{Role, Trait};
+use crate::symbols::tuples::{closed, items};
 use crate::wildcard;
 
 impl<'a> Part<'a> {
     /// Whether it may hide any sibling, which is quicker to tell than whether it hides one.
     pub fn may_hide(&self) -> bool {
         self.role != Role::Comment
-            && (self.text().find_byteset("/*").is_some() || self.span().is_some())
+            && (self.text().find_byteset("/*").is_some()
+                || self.span().is_some()
+                || self.handled().is_some()
+                || self.pattern().is_some())
     }
 
     /// Whether `other` would have no effect after this one.
@@ -29,7 +33,62 @@ impl<'a> Part<'a> {
         }
         self.covers_path_of(other)
             || self.spans(other)
+            || self.takes_subtype_of(other)
+            || self.binds_what(other)
             || (self.role == Role::Case || !format.has(Trait::Code)) && self.has_wildcard_for(other)
+    }
+
+    /// What stands before the brackets of a case's pattern or of a function's clause, and the items in them.
+    fn pattern(&self) -> Option<(&[u8], Vec<Vec<u8>>)> {
+        let is_guessed = matches!(self.inner, Inner::Block(shape, _) if shape.format.is_guessed());
+        let line = || self.bare_text().lines().next().filter(|_| is_guessed);
+        let text = self.label().or_else(line)?;
+        let (head, rest) = text.split_at(text.find_byte(b'(')?);
+        let (list, after) = rest.split_at(closed(rest)?);
+        let is_open = match words(after).map(|it| it.text).find(|it| *it != b",") {
+            Some(next) => wildcard::lists("do ->", next),
+            None => !is_guessed,
+        };
+        Some((head, items(list)?)).filter(|_| is_open)
+    }
+
+    /// Whether two patterns differ only where this one has a variable, which takes anything.
+    fn binds_what(&self, other: &Part<'_>) -> bool {
+        let (Some((head, wide)), Some((other_head, narrow))) = (self.pattern(), other.pattern())
+        else {
+            return false;
+        };
+        let is_variable = |it: &[u8]| {
+            words(it).count() == 1
+                && matches!(it[0], b'_' | b'a'..=b'z')
+                && !wildcard::lists("true false nil null", it)
+        };
+        let pairs = || wide.iter().zip(&narrow);
+        head == other_head
+            && wide.len() == narrow.len()
+            && pairs().all(|(own, other)| own == other || is_variable(own))
+            && pairs().any(|(own, other)| is_variable(own) && !is_variable(other))
+    }
+
+    /// The types that a handler names on its first line.
+    fn handled(&self) -> Option<impl Iterator<Item = &'a [u8]> + use<'a>> {
+        let mut names = terms(self.bare_text().lines().next()?);
+        let is_handler = wildcard::lists("catch except rescue", names.next()?);
+        is_handler.then(|| names.filter(|it| it[0].is_ascii_uppercase()))
+    }
+
+    /// Whether both are handlers, and the file derives the `other`'s class from this one's.
+    fn takes_subtype_of(&self, other: &Part<'_>) -> bool {
+        let (Some(wide), Some(narrow)) = (self.handled(), other.handled()) else {
+            return false;
+        };
+        let supertypes = |name| {
+            let mut heads = places_of(name, self.file);
+            let head = heads.find(|it| self.file[..it.start].ends_with(b"class "));
+            head.and_then(|it| self.file[it.end..].lines().next())
+        };
+        let (wide, mut heads) = (wide.collect_vec(), narrow.filter_map(supertypes));
+        heads.any(|head| terms(head).any(|it| wide.contains(&it)))
     }
 
     /// The least and the greatest number of an arm for a range, however its language writes that.

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use itertools::Itertools;
-use regex::bytes::Captures;
+use regex::bytes::{Captures, Regex};
 
 use super::number::{number, numbered};
 use super::part::{Part, Tie};
@@ -107,16 +107,30 @@ fn apply(part: &mut Part<'_>, format: &Format, chosen: u64) {
                 Effect::Ends(is_final) => part.is_final = is_final,
                 Effect::Pins => part.is_pin = true,
                 Effect::Has(bond, noun, spelling) => {
-                    let names = pattern()
-                        .captures_iter(text)
-                        // A branch of the pattern with no group only passes over some text.
-                        .filter(|found| found.len() == 1 || found.iter().flatten().nth(1).is_some())
-                        .map(|found| spelled(&found, spelling));
-                    part.ties.extend(names.map(|name| Tie { bond, noun, name }));
+                    let names = names(pattern(), text, spelling);
+                    part.ties
+                        .extend(names.map(|(name, _)| Tie { bond, noun, name }));
                 }
             }
         }
     }
+}
+
+/// The name that each match gives, and where the match starts.
+pub(super) fn names(
+    pattern: &Regex,
+    text: &[u8],
+    spelling: Spelling,
+) -> impl Iterator<Item = (String, usize)> {
+    // A branch of the pattern with no group only passes over some text.
+    let found = (pattern.captures_iter(text))
+        .filter(|found| found.len() == 1 || found.iter().flatten().nth(1).is_some());
+    found.map(move |found| {
+        (
+            spelled(&found, spelling),
+            found.get(0).map_or(0, |it| it.start()),
+        )
+    })
 }
 
 fn spelled(found: &Captures<'_>, spelling: Spelling) -> String {
@@ -159,7 +173,9 @@ fn take_lead<'a>(part: &mut Part<'a>, parts: &mut Vec<Part<'a>>) {
             < 2;
         // These must stay where they are, whatever is put before the part under them.
         let is_pinned = last.role == Role::Comment
-            && (last.text().starts_with(b"#!") || last.text().contains_str("-*-"));
+            && (last.place.binds()
+                || last.text().starts_with(b"#!")
+                || last.text().contains_str("-*-"));
         leads(last)
             && !is_pinned
             && last.separator.is_none()

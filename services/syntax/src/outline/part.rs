@@ -35,6 +35,8 @@ pub struct Part<'a> {
     pub tail: Option<Range<usize>>,
     /// Nothing after it among its siblings is reached: a `return`, or an arm that takes all.
     pub is_final: bool,
+    /// It is a case that may run on into the next.
+    pub falls_through: bool,
     pub place: Place,
     /// What it claims, provides and needs.
     pub ties: Vec<Tie>,
@@ -154,6 +156,7 @@ impl<'a> Part<'a> {
             separator: None,
             tail: None,
             is_final: false,
+            falls_through: false,
             place: Place::default(),
             ties: Vec::new(),
             is_pin: false,

@@ -120,6 +120,7 @@ fn parts_are_named_in_every_language() {
                 "Import #include <a.h>",
                 "Key F = 8",
                 "Key case 'a'",
+                "Key case 97",
                 "Member f",
             ],
         ),

@@ -6,12 +6,13 @@ use std::ops::Range;
 use bstr::ByteSlice;
 use itertools::Itertools;
 
+use super::meanings::names;
 use super::part::Tie;
 use super::tree::Outline;
 use crate::format::Format;
 use crate::limits::{Limits, ParseError};
-use crate::profile::Bond;
 use crate::profile::nouns::*;
+use crate::profile::{Bond, Effect};
 use crate::wildcard::has;
 
 /// Well-known packages whose name does not show how they are imported.
@@ -67,6 +68,20 @@ impl Tie {
         let ends = text.find_iter("\n").collect_vec();
         let first = found.into_iter().unique_by(|(tie, _)| tie.clone());
         Ok((first.map(|(tie, at)| (tie, 1 + ends.partition_point(|&end| end < at)))).collect())
+    }
+
+    /// All that `text` claims for the whole of itself, each with its offset.
+    pub fn claims_of_file(format: &Format, text: &[u8]) -> Vec<(Tie, usize)> {
+        let showing = format.showing(&[Bond::ClaimsInFile]);
+        let meanings = showing.iter().flat_map(|it| it.table.meanings(it.meanings));
+        let claims = meanings.filter_map(|(meaning, patterns)| match *meaning.effects {
+            [Effect::Has(bond @ Bond::ClaimsInFile, noun, spelling)] => {
+                let names = names(patterns.text.regex(), text, spelling);
+                Some(names.map(move |(name, at)| (Tie { bond, noun, name }, at)))
+            }
+            _ => None,
+        });
+        claims.flatten().collect()
     }
 
     /// What a file provides by its path alone: a Django migration is known by application and name.

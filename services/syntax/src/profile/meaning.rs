@@ -4,7 +4,7 @@
 /// `when("pair").in_files("*/package.json").under("dependencies").then(&[Pins])`.
 #[derive(Clone, Copy)]
 pub(crate) struct Meaning {
-    /// Kinds of node, or `block` and `section` in a file with no grammar.
+    /// Kinds of node, or `block` and `section` in a file with no grammar. None for a whole file.
     pub kinds: &'static str,
     /// Patterns for the end of the file's path, in lower case. Any file if empty.
     pub files: &'static str,
@@ -73,6 +73,8 @@ pub(crate) enum Effect {
 pub enum Bond {
     /// No sibling may claim it too.
     Claims,
+    /// Nothing else in the file may claim it too. The pattern is sought in all of its text.
+    ClaimsInFile,
     /// No other file in the folder may claim it too.
     ClaimsInFolder,
     /// To its own file.

@@ -7,6 +7,9 @@ pub enum Trait {
     /// It is for programs, as against data and prose.
     Code,
 
+    /// It is not for programs, but has functions that take their arguments by place.
+    Routines,
+
     /// Nearly all of its words are the language's own, so a word alone shows no use of a name.
     FixedWords,
 
@@ -26,6 +29,9 @@ pub enum Trait {
     LabelsEndWithLine,
     /// A case's label is known when the program is built, and no two may be equal.
     ConstantLabels,
+
+    /// A match on an enum must have an arm for every variant.
+    CompleteMatches,
 
     // Scopes
     /// A variable is set as `name`, and read as `$name`.
@@ -49,6 +55,9 @@ pub enum Trait {
 
     /// Prototypes of one name may differ in their parameters.
     OverloadedPrototypes,
+
+    /// Overloads must differ in more than the arguments of their types.
+    ErasedTypes,
 
     // Imports
     /// A name may be imported only once.

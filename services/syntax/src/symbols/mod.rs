@@ -11,7 +11,7 @@ mod markup;
 mod parameters;
 mod reading;
 mod references;
-mod tuples;
+pub(crate) mod tuples;
 mod types;
 mod walk;
 

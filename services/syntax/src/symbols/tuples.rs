@@ -75,7 +75,7 @@ impl Language {
 }
 
 /// The items of the tuple or list that is all of the statement that starts `text`.
-fn items(text: &[u8]) -> Option<Vec<Vec<u8>>> {
+pub(crate) fn items(text: &[u8]) -> Option<Vec<Vec<u8>>> {
     let text = text.trim_start_with(|it| it == ' ' || it == '\t');
     let ends = |at: &usize| {
         let rest = text[*at..].lines().next().unwrap_or_default();
@@ -109,7 +109,7 @@ fn items(text: &[u8]) -> Option<Vec<Vec<u8>>> {
 }
 
 /// Where the bracket that starts `text` is closed.
-fn closed(text: &[u8]) -> Option<usize> {
+pub(crate) fn closed(text: &[u8]) -> Option<usize> {
     let mut depth = 0;
     let mut words = words(text).take_while(|_| matches!(text, [b'(' | b'[' | b'<', ..]));
     let close = words.find(|word| {

@@ -4,12 +4,14 @@
 //! merge leaves without it. [`Report`] makes the same of them all.
 
 mod bindings;
+mod calls;
 mod definitions;
 mod imports;
 mod report;
 mod scene;
 mod suspects;
 mod ties;
+mod variants;
 
 use super::changed::Changed;
 use crate::trees::{Finding, TreeError};
@@ -25,6 +27,8 @@ pub(super) fn from(scene: &Scene<'_, '_>, home: &Changed<'_>) -> Result<Vec<Find
         bindings::lost_words(scene, home, &mut report)?;
     }
     definitions::moved(scene, home, &mut report)?;
+    calls::reshaped(scene, home, &mut report)?;
+    variants::unmatched(scene, home, &mut report)?;
     imports::withdrawn(scene, home, &mut report)?;
     imports::lost_file(scene, home, &mut report)?;
     ties::withdrawn(scene, home, &mut report)?;

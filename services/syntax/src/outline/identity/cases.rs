@@ -5,6 +5,7 @@ use itertools::Itertools;
 use tree_sitter::Node;
 
 use super::reader::Reader;
+use crate::outline::number::number;
 use crate::outline::part::Part;
 use crate::outline::words::{self, Class};
 use crate::profile::{Is, Role, Trait};
@@ -49,8 +50,19 @@ impl<'a> Reader<'a> {
             .map(|label| format!("case {}", label.as_bstr()))
             .collect();
         part.key = part.names.first().cloned();
-        if self.is(node, Is::Branch) && self.stands_alone(node) {
-            part.role = Role::Key;
+        // One value can be written in several ways.
+        let has_characters = self.table.profile.has(Trait::ConstantLabels)
+            && !text.lines().next().unwrap_or_default().contains(&b'"');
+        let values = labels.iter().filter_map(|it| value(it, has_characters));
+        let values = values
+            .map(|it| format!("case {it}"))
+            .filter(|it| !part.names.contains(it));
+        part.names.extend(values.collect_vec());
+        if self.is(node, Is::Branch) {
+            part.falls_through = !self.leaves(node);
+            if self.stands_alone(node) {
+                part.role = Role::Key;
+            }
         }
     }
 
@@ -86,6 +98,16 @@ impl<'a> Reader<'a> {
         let first = statement.and_then(|it| words::words(self.text(it)).next());
         first.is_some_and(|word| lists(self.words.finals, word.text))
     }
+}
+
+/// The number that a label stands for.
+fn value(label: &[u8], has_characters: bool) -> Option<i128> {
+    let character = match label {
+        [b'\'', own, b'\''] => *own,
+        [b'\'', b'\\', own, b'\''] => b"\0\t\n\r\\"[b"0tnr\\".find_byte(*own)?],
+        _ => return Some(number(label)?.value.cast_signed()),
+    };
+    has_characters.then_some(character.into())
 }
 
 /// Whether a case has one label, which is a name or a path to one, such as `Key.Home`.

@@ -145,7 +145,12 @@ impl<'a> Reader<'a> {
             let types = parameters
                 .named_children(&mut parameters.walk())
                 .map(|parameter| {
-                    reading(self.text(parameter.child_by_field_name("type").unwrap_or(parameter)))
+                    let written =
+                        self.text(parameter.child_by_field_name("type").unwrap_or(parameter));
+                    match self.table.profile.has(Trait::ErasedTypes) {
+                        true => erased(written),
+                        false => reading(written),
+                    }
                 })
                 .collect::<Vec<_>>();
             return Some(format!(
@@ -181,6 +186,18 @@ impl<'a> Reader<'a> {
             nodes::value_of(node, self.is(node, Is::Declarator)).or_else(argument)
         })
     }
+}
+
+/// A parameter's type without its arguments, and as an array if it takes the rest.
+fn erased(written: &[u8]) -> String {
+    let name = written
+        .split(|it| b"<[".contains(it))
+        .next()
+        .unwrap_or_default();
+    let name = name.split_str("...").next().unwrap_or_default();
+    let after = written.rsplit_str(">").next().unwrap_or_default();
+    let depth = after.find_iter("[").chain(after.find_iter("...")).count();
+    reading(name) + &"[]".repeat(depth)
 }
 
 /// The names in a pattern. In `{ key: name }`, the key only says where the value comes from.
