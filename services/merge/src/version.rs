@@ -95,7 +95,8 @@ pub(crate) fn higher(texts: Sides<&[u8]>, line: &[u8], genre: Genre) -> Option<S
     let lower_line = line.to_ascii_lowercase();
     let is_ceiling = at > 0 && matches!(words.base[at - 1].text, b"<" | b"<=" | b"!=");
     // A bare decimal is a quantity, even among dependencies.
-    let is_asked_for = at > 0 && !matches!(words.base[at - 1].text, b"=" | b":");
+    let is_in_tag = (words.base.get(at + 1)).is_some_and(|it| it.text == b"</");
+    let is_asked_for = at > 0 && !matches!(words.base[at - 1].text, b"=" | b":") && !is_in_tag;
     let is_version = genre == Genre::Manifest && is_asked_for
         || lower_line.contains_str("version")
         || words.each_ref().into_array().iter().any(|words| {

@@ -39,15 +39,20 @@ impl<'v> Files<'v> {
             };
             let markers = text.as_ref().and_then(ResolvedText::markers);
             // A tool that runs again need keep no line of either side's.
-            let by_line = match text {
-                Some(text) if !is_generated(view, &text)? => Some(text),
-                _ => None,
+            let (by_line, generated) = match text {
+                Some(text) if !is_generated(view, &text)? => (Some(text), None),
+                text => (None, text),
             };
             if let Some(markers) = markers {
                 findings.push(markers);
                 continue;
             }
-            findings.extend(of_whole_file(view, &subject, by_line.is_some()));
+            findings.extend(of_whole_file(
+                view,
+                &subject,
+                by_line.is_some(),
+                generated.as_ref(),
+            ));
             if let Some(text) = by_line {
                 let written = bstr::join("\n", text.written());
                 if let Err(stop) = Stop::unless_fit_to_show(&text.path, &written) {
@@ -203,7 +208,12 @@ fn is_generated(
 }
 
 /// What a side did to the file as a whole, and the resolution undoes.
-fn of_whole_file(view: &dyn View, subject: &Subject, is_by_line: bool) -> Vec<Finding> {
+fn of_whole_file(
+    view: &dyn View,
+    subject: &Subject,
+    is_by_line: bool,
+    generated: Option<&ResolvedText>,
+) -> Vec<Finding> {
     let Subject { path, paths, .. } = subject;
     let Sides { base, .. } = &subject.sides;
     let result = &subject.result;
@@ -228,6 +238,7 @@ fn of_whole_file(view: &dyn View, subject: &Subject, is_by_line: bool) -> Vec<Fi
         } else if is_undone
             && !is_by_line
             && !(result == other && is_true_map(view, path, side.other()))
+            && !generated.is_some_and(|it| result != base && it.has_lines_of(side))
         {
             "changed the file, and the result has none of that".to_owned()
         } else {

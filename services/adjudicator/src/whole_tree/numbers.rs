@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use bstr::ByteSlice;
 use itertools::Itertools;
+use once_cell::unsync::Lazy;
 use umpire_contracts::Side;
 use umpire_merge::Excerpt;
 use umpire_syntax::Format;
@@ -34,10 +35,13 @@ pub(super) fn raised_alike(
         .map(|line| (shape(line), *line))
         .collect();
     // A resolution has given one of the steps a number that neither side has.
-    let is_renumbered = |line: &[u8]| {
-        let mut own = merged.lines().map(<[u8]>::trim_ascii);
-        own.any(|it| shape(it) == shape(line) && !base.contains(it) && is_replaced(it))
-    };
+    let renumbered = Lazy::new(|| {
+        let own = numbered_lines(merged).into_iter();
+        HashSet::<_>::from_iter(
+            own.filter(|it| !base.contains(it) && is_replaced(it))
+                .map(shape),
+        )
+    });
     let (path, mut found) = (file.shown_path(), Vec::new());
     let lines = merged.lines().take_while(|_| !replaced.is_empty());
     for (at, line) in lines.map(<[u8]>::trim_ascii).enumerate() {
@@ -54,7 +58,7 @@ pub(super) fn raised_alike(
             format!(
                 "both sides change the count in {shown} in {path} alike, so it would allow for only one side's items"
             )
-        } else if !is_renumbered(line)
+        } else if !renumbered.contains(&shape(line))
             && let Some(step) = rival_step(file, [old, line], files)?
         {
             format!(
@@ -98,7 +102,8 @@ fn rival_step(
             && !rivals().any(|it| it.text.is_subset(&one.text) || one.text.is_subset(&it.text))
     };
     for other in files.iter().filter(|it| {
-        (it.is_changed_by_both() || states_version(new) && is_next(&numbers))
+        (it.is_changed_by_both()
+            || states_version(new) && is_next(&numbers) && file.format().holds_code())
             && (it.format().holds_code() || std::ptr::eq(*it, file))
     }) {
         let texts = Version::PARENTS

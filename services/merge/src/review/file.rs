@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use bstr::{BString, ByteSlice};
+use itertools::Itertools;
 use umpire_contracts::{Finding, FindingKind, Side, Sides};
 use umpire_syntax::outline::words::loose_words;
 use umpire_syntax::{Format, Limits, MOST_WORDS, ParseError};
@@ -58,6 +59,19 @@ impl ResolvedText {
         lines
             .filter(|it| !known.contains(it.trim_ascii()))
             .collect()
+    }
+
+    /// Whether the result has every line that `side` added, and lacks every one that it removed.
+    /// A line is known by its neighbours too, since a lockfile has most lines many times.
+    pub fn has_lines_of(&self, side: Side) -> bool {
+        let [base, own, result] = [&self.sides.base, &self.sides[side], &self.result].map(|text| {
+            let lines = [&b""[..]].into_iter().chain(text.lines()).chain([&b""[..]]);
+            lines.tuple_windows::<(_, _, _)>().counts()
+        });
+        base.keys().chain(own.keys()).all(|line| {
+            let [base, own, result] = [&base, &own, &result].map(|it| it.get(line).unwrap_or(&0));
+            base == own || base.cmp(own) == base.cmp(result)
+        })
     }
 
     /// The first conflict marker that was left in.

@@ -1,5 +1,7 @@
 //! What a side did, or both sides kept, that is not in effect in the result.
 
+use std::collections::HashSet;
+
 use bstr::ByteSlice;
 use itertools::Itertools;
 use umpire_contracts::Side;
@@ -89,7 +91,9 @@ impl<'a, 't> Viewpoint<'_, 'a, 't> {
             true => self.undone(at, heir),
             false => is_kept.then(|| self.tampered(at, heir)).flatten(),
         };
-        if let Some(undone) = undone {
+        if let Some(undone) =
+            undone.filter(|_| !self.is_imported_still(at, heir) && !self.is_retold(at))
+        {
             return Some(self.altered(at, heir, undone));
         }
         if self.is_shared_step(at, heir) {
@@ -143,7 +147,11 @@ impl<'a, 't> Viewpoint<'_, 'a, 't> {
         }
         let logic = self.own.logic(at).filter(|_| !other.has_turned_logic());
         let is_turned = missing.is_empty() && turns(logic, &self.all.logics);
-        if missing.is_empty() && !is_turned || self.is_needless(at) || self.is_said_anew(at) {
+        if missing.is_empty() && !is_turned
+            || self.is_needless(at)
+            || self.is_said_anew(at)
+            || self.is_retold(at)
+        {
             return None;
         }
         let home = self.own.home(at);
@@ -195,6 +203,57 @@ impl<'a, 't> Viewpoint<'_, 'a, 't> {
             }
             _ => false,
         })
+    }
+
+    /// Whether it is running text, and nearby text that the side did not write has what it says:
+    /// every word of prose, or most words of a comment that no tool obeys.
+    fn is_retold(self, at: usize) -> bool {
+        const NEAR: usize = 12;
+        let statement = &self.own[at];
+        if !self.is_running(statement)
+            || self.origin(at).is_some()
+            || is_directive(statement.part.text())
+        {
+            return false;
+        }
+        let place = self
+            .own
+            .lines
+            .in_result(self.own.first_line(at))
+            .unwrap_or_else(|near| near);
+        let others = self.result.each().filter(|&it| {
+            let is_others = self.source(it).is_none() || !self.all.written[it].is_empty();
+            is_others && self.result[it].voice == statement.voice
+        });
+        let tokens = others.flat_map(|it| &self.result[it].tokens);
+        let near = tokens
+            .filter(|it| it.voice != Voice::Comment || statement.voice == Voice::Comment)
+            .filter(|it| self.result.lines.number(it.at).abs_diff(place) <= NEAR);
+        let said = HashSet::<_>::from_iter(near.map(|it| it.text.to_ascii_lowercase()));
+        let own = statement
+            .tokens
+            .iter()
+            .filter(|it| it.is_term())
+            .collect_vec();
+        let unsaid = own
+            .iter()
+            .filter(|it| !said.contains(&it.text.to_ascii_lowercase()))
+            .collect_vec();
+        let may_differ =
+            statement.voice == Voice::Comment && unsaid.iter().all(|it| it.sign == Sign::Name);
+        own.len() > 1 && (unsaid.is_empty() || may_differ && 3 * unsaid.len() <= own.len())
+    }
+
+    /// Whether it is a new import, all of whose names its heir brings in too.
+    fn is_imported_still(self, at: usize, heir: usize) -> bool {
+        let held = terms(self.result[heir].part.text()).collect_vec();
+        let mut own = terms(self.own[at].part.text());
+        self.own[at].part.role == Role::Import
+            && self.origin(at).is_none()
+            && own.all(|it| it == b"type" || held.contains(&it))
+            && imported(self.own, at)
+                .iter()
+                .all(|it| imported(self.result, heir).contains(it))
     }
 
     /// Whether the side added or took away a negation, as turning a condition into a guard does.

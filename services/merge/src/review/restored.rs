@@ -8,7 +8,7 @@ use umpire_syntax::outline::{Role, Sign, Token, Voice};
 
 use super::comparison::Viewpoint;
 use super::loss::{How, Lead, Remark};
-use super::tokens::common;
+use super::tokens::{common, less, same};
 use super::versions::{imported, uses};
 
 impl<'t> Viewpoint<'_, '_, 't> {
@@ -22,6 +22,7 @@ impl<'t> Viewpoint<'_, '_, 't> {
         if self.source(heir).is_some()
             || own.is_some() && own_heir.is_none()
             || self.result[heir].is_dead
+            || self.is_namesake(origin, theirs, heir)
         {
             return None;
         }
@@ -54,6 +55,24 @@ impl<'t> Viewpoint<'_, '_, 't> {
                 ..self.base.remark(origin, How::Kept, line)
             }),
         }
+    }
+
+    /// Whether the result's statement only looks like the base's, which the other side has as `theirs`.
+    fn is_namesake(self, origin: usize, theirs: usize, heir: usize) -> bool {
+        let (other, old, now) = (self.other(), &self.base[origin], &self.result[heir]);
+        let digest = self.base.whole[origin];
+        if digest == self.result.whole[heir] {
+            // Of several that read alike, no more are left than the two sides meant.
+            let [base, own, others, result] =
+                [self.base, self.own, other.own, self.result].map(|it| it.copies(digest));
+            return base > 1 && own > 0 && result + base <= own + others;
+        }
+        let is_rewritten = !same(&other.own[theirs].tokens, &now.tokens);
+        let is_elsewhere = other.heir(other.own[theirs].parent) != Some(now.parent);
+        let removed = less(&old.tokens, self.tokens(self.became(origin)));
+        is_rewritten
+            && (is_elsewhere
+                || !removed.is_empty() && !common(&removed, &now.tokens).iter().any(Token::is_term))
     }
 
     /// A statement that the side removed from a definition which the other side took out of the file.

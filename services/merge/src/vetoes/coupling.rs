@@ -116,7 +116,7 @@ fn left_behind(pin: &Plan<'_>, other: &Plan<'_>) -> Option<Hazard> {
     let family = |part: &'_ Part<'_>| {
         part.key
             .as_ref()?
-            .split(['-', '_', '/'])
+            .split(['-', '_', '/', '('])
             .next()
             .map(str::to_owned)
     };

@@ -23,6 +23,8 @@ struct Item<'a> {
     text: &'a [u8],
     /// The line of the base that it is on.
     line: usize,
+    /// Its column, if that line is a table's row.
+    cell: usize,
     /// Whether it is set off as the items of a list are. In code only a literal counts, since two
     /// expressions may give one value.
     is_listed: bool,
@@ -47,7 +49,9 @@ impl<'a> Items<'a> {
                     && !text[range.clone()].contains(&b'\n');
                 let line =
                     base[..old[edit.old.start.saturating_sub(1)].range.start].find_iter("\n");
-                let (line, run) = (line.count(), &text[range]);
+                let (line, run) = (line.count(), &text[range.clone()]);
+                let before = &text[start..range.start];
+                let cell = before.find_iter("|").count() * usize::from(before.starts_with(b"|"));
                 let (has_comma, is_code) = (run.contains(&b','), format.has(Trait::Code));
                 let is_spaced = !has_comma && format.lists_by_spaces();
                 let is_listed = move |item: &[u8]| {
@@ -59,6 +63,7 @@ impl<'a> Items<'a> {
                 items.map(move |text| Item {
                     text,
                     line,
+                    cell,
                     is_listed: is_listed(text),
                 })
             });
@@ -78,7 +83,7 @@ impl<'a> Items<'a> {
         let pairs = |side: Side| {
             let pairs = (self.added[side as usize].iter())
                 .cartesian_product(&self.added[side.other() as usize]);
-            pairs.filter(|(one, other)| one.line == other.line)
+            pairs.filter(|(one, other)| (one.line, one.cell) == (other.line, other.cell))
         };
         match option.making.alone {
             Some(side) => {

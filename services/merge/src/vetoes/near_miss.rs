@@ -109,6 +109,12 @@ impl<'a> NearMisses<'a> {
             .enumerate()
             .flat_map(|(at, line)| self.reader.skeletons(line).map(|key| (key, at)));
         let alike = keyed.dedup().into_group_map();
+        // A kept line asks for a higher version, or has all of its list and more.
+        let is_outdone = |loser: &Line<'_>, how| {
+            own(side, true).take(MOST_RIVALS).any(|it| {
+                self.is_raised(it, loser) || how == Difference::Literal && self.lengthens(it, loser)
+            })
+        };
         own(side, true)
             .take_while(|_| !losers.is_empty())
             .find_map(|winner| {
@@ -123,7 +129,7 @@ impl<'a> NearMisses<'a> {
                     let how = self
                         .reader
                         .difference(winner, losers[at])
-                        .filter(|_| !self.is_raised(winner, losers[at]))?;
+                        .filter(|&how| !is_outdone(losers[at], how))?;
                     // In one order for both options, so that an escalation says it once.
                     Some(match side {
                         Side::Target => hazard(how, winner.text, losers[at].text),
@@ -131,6 +137,16 @@ impl<'a> NearMisses<'a> {
                     })
                 })
             })
+    }
+
+    /// Whether `loser` adds items to a list of the base's, and `winner` adds those and others.
+    fn lengthens(&self, winner: &Line<'_>, loser: &Line<'_>) -> bool {
+        let holds = |long: &[u8], short: &[u8]| {
+            let mut held = words(long);
+            short.contains(&b',') && words(short).all(|word| held.any(|it| it.text == word.text))
+        };
+        let mut old = self.sides.base.lines().take(MOST_RAISES);
+        holds(winner.text, loser.text) && old.any(|it| holds(loser.text, it))
     }
 
     fn is_raised(&self, winner: &Line<'_>, loser: &Line<'_>) -> bool {

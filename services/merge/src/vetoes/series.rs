@@ -1,6 +1,7 @@
 //! A number of a series that runs through a whole file, which both sides give out.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
@@ -25,19 +26,20 @@ pub(super) fn claimed_twice(
 ) {
     let claims = |text| Tie::claims_of_file(draft.outline.format(), text);
     let all = claims(draft.outline.text());
-    let hunk_at = |at: &usize| draft.hunks.iter().position(|it| it.contains(at));
+    let hunk_at = |at: &Range<usize>| {
+        (draft.hunks.iter()).position(|it| it.start < at.end && at.start < it.end)
+    };
     if !all.iter().any(|it| hunk_at(&it.1).is_some()) {
         return;
     }
     let repeated = HashSet::<_>::from_iter(all.iter().map(|it| &it.0).duplicates());
     let held = (parents.blobs.each_ref()).map(|text| claims(text).into_iter().into_group_map());
-    // The words of the one line with which each side newly makes the claim.
+    let said = |text: &[u8]| HashSet::<_>::from_iter(terms(text).map(<[u8]>::to_ascii_lowercase));
+    // The words with which each side newly makes the claim, once.
     let lines = |claim: &Tie| {
         let [target, source] = Side::BOTH.map(|side| {
             let at = held[side].get(claim)?.iter().exactly_one().ok()?;
-            Some(HashSet::<_>::from_iter(terms(
-                parents.blobs[side][*at..].lines().next()?,
-            )))
+            Some(said(&parents.blobs[side][at.clone()]))
         });
         target
             .zip(source)
@@ -49,7 +51,12 @@ pub(super) fn claimed_twice(
     let restarting = HashSet::<_>::from_iter(restarting.map(|it| (it.noun, split(&it.name).0)));
     for (claim, at) in &all {
         // With one of two kept, what refers to the other would mean that one.
-        let are_rivals = || lines(claim).is_some_and(|(a, b)| !a.is_subset(&b) && !b.is_subset(&a));
+        let are_rivals = || {
+            let kept = said(&draft.outline.text()[at.clone()]);
+            lines(claim).is_some_and(|(a, b)| {
+                !(a.is_subset(&b) || b.is_subset(&a) || (&a | &b).is_subset(&kept))
+            })
+        };
         if let Some(hunk) = hunk_at(at)
             && (repeated.contains(claim) || strictness == Strictness::Doubtful && are_rivals())
             && !restarting.contains(&(claim.noun, split(&claim.name).0))

@@ -230,3 +230,23 @@ proptest! {
         prop_assert_eq!(found(&marked), [(FindingKind::Markers, None)]);
     }
 }
+
+#[test]
+fn a_generated_file_has_a_sides_lines_only_in_their_place() {
+    let has_lines = |result: &str| {
+        let [base, target, source] =
+            ["a\nx\nb\nc\nd\n", result, "a\nx\nb\nc\nx\nd\n"].map(Vec::from);
+        let file = ResolvedText {
+            path: "Cargo.lock".into(),
+            sides: Sides {
+                base,
+                target,
+                source,
+            },
+            result: result.into(),
+        };
+        file.has_lines_of(Side::Source)
+    };
+    assert!(has_lines("new\na\nx\nb\nc\nx\nd\n"));
+    assert!(!has_lines("x\na\nx\nb\nc\nd\n"));
+}

@@ -60,6 +60,8 @@ const MEANINGS: &[Meaning] = &[
         .then(&[Has(Claims, "serialised name", Exact)]),
     when("call_expression").in_files("*.gradle.kts").matching(r#"^(\w*(?:[iI]mplementation|[aA]pi|Only))\("([\w.-]+:[\w.-]+)"#)
         .then(&[Plays(Role::Key), Named(Exact), Pins]),
+    when("infix_expression").in_files("*.gradle.kts").matching(r#"^((?:kotlin|id)\("[^"]+"\))\s+version\s"#).then(&[Plays(Role::Member), Named(Exact), Pins]),
+    when("property_declaration class_parameter").matching(r"@(ProtoNumber)\(\s*(\d+)").then(&[Has(Claims, "tag", Exact)]),
     when("value_arguments").after(r"\b(?:s|mutableS|hashS)etOf$").then(&[Gathers("value_argument")]),
     when("value_arguments").in_files("*/settings.gradle.kts").after(r"^include$").then(&[Gathers("value_argument")]),
     common::store("assignment"),

@@ -19,6 +19,8 @@ pub(super) const MEANINGS: &[Meaning] = &[
         .then(&[Has(Claims, "pending release", Exact)]),
     when("section").in_files("*change* *history* *news* *release*")
         .matching(r"(?i)^(?:[#=]+ *)?\[?(?:v|version )?(\d+\.\d+[\w.+-]*)").then(&[Has(Claims, "release", Exact)]),
+    when("").in_files("*change* *history* *news* *release*").matching(r"(?mi)^(?:[#=]+ *)?[\[(]?(unreleased)[\])]?[ \r]*$")
+        .then(&[Has(ClaimsInFile, "heading", AnyCase)]),
     // Others refer to a numbered section by its number.
     when("section").matching(r"^(?:[#=]+ +)?(?:((?:[A-Za-z]+[ -]?#?)?\d+(?:\.\d+)*|[A-Za-z]+ [A-Z])(?:[.):]| -| \xE2\x80[\x93\x94]) |(\d+\.\d+) [A-Z])")
         .then(&[Has(Claims, "section number", AnyCase)]),
@@ -33,6 +35,8 @@ pub(super) const MEANINGS: &[Meaning] = &[
 #[rustfmt::skip]
 const LINES: &[Meaning] = &[
     when("entry block").in_files("*.rst *.mdx *.adoc *.txt").matching(IN_SERIES).then(&[Numbered]),
+    when("").in_files("*.rst *.adoc").matching(r"(?m)^\.\. _([\w .-]+):\s*|^\[(?:\[|#)([\w-]+)\]+\s*").then(&[Has(ClaimsInFile, "label", AnyCase)]),
+    when("").in_files("*.svg").matching(r#"\sid="([^"]+)"#).then(&[Has(ClaimsInFile, "id", Exact)]),
     when("").in_files("*.tex").matching(r"%.*|\\label\{([^{}#]+)\}").then(&[Has(ClaimsInFile, "label", Exact)]),
     when("block").in_files("*.lua").under("").matching(r"^(?:local\s+)?function\s+([\w.:]+)").then(&[Plays(Role::Member), Named(Exact)]),
     // What stands before the `=` are a function's name and its parameters, and it may have many clauses.

@@ -106,6 +106,8 @@ const MEANINGS: &[Meaning] = &[
     when("expression_statement").playing(Role::Local).matching(r#"^\w+\s*(?::[^=]+)?=\s*(?:True|False|None|\d+|"[^"]*"|'[^']*')$"#).then(&[Inert]),
     when("expression_statement").matching(r#"^(\w+)\.add_argument\(\s*(?:["']-\w["'],\s*)?["'](--[\w-]+)"#)
         .then(&[Has(Claims, "flag", Exact), Commutes(Sort::Registration)]),
+    // Of a list of routes, one that fits every path goes last.
+    when("call").playing(Role::Element).matching(r#"^\w+\(\s*r?["'](?:\^(?:\(\?P<\w+>|\()?\.\*\)?\$?|/?<path:\w+>)["']"#).then(&[Trails(1)]),
     common::numbered_row("tuple list"),
     common::store("expression_statement"),
     common::check("assert_statement expression_statement", r"^(?:assert\b|self\.assert\w+\(|[\w.]+\.assert_\w+\()"),

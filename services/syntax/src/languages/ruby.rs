@@ -63,6 +63,7 @@ const MEANINGS: &[Meaning] = &[
         .then(&[Has(Claims, "route", Route), Ranks(0)]),
     when("call").in_files("*/routes.rb").matching(r#"^\w+\s+["']/?\*"#).then(&[Ranks(1)]),
     when("call").in_files("*/gemfile *.gemspec").matching(r"^(?:gem|\w+\.add_\w*dependency)\b").then(&[Pins]),
+    when("call").in_files("*/gemfile").matching(r#"^gem[\s(]+["']([\w.-]+)"#).then(&[Has(Claims, "gem", Exact)]),
     common::optional("optional_parameter"),
     common::rest("splat_parameter"),
     when("keyword_parameter").then(&[Trails(3)]),

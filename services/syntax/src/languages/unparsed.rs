@@ -24,6 +24,7 @@ pub(super) static GRADLE: Profile = Profile {
 const IMPORTS: &[Meaning] = &[
     when("block").under("").matching(r"^library\b").then(&[Leads(3)]),
     when("block").under("").matching(r"^(?:import|export)\s").then(&[Leads(2)]),
+    when("block").under("").matching(r#"^import\s+["']dart:"#).then(&[Prefers(-1)]),
     when("block").under("").matching(r"^part\s").then(&[Leads(1)]),
     when("block").matching(r#"^(?:import|export)\s+["']package:(\w+)/"#).then(&[Has(Needs, "Dart package", Exact)]),
 ];

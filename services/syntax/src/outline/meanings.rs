@@ -1,5 +1,7 @@
 //! Applies a profile's meanings to a part.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::{Captures, Regex};
@@ -18,7 +20,10 @@ const LONGEST_OPENING: usize = 200;
 pub(super) fn of_bare(part: &mut Part<'_>, format: &Format, by_kind: u64) {
     apply(part, format, by_kind & format.meanings & !format.with_lead);
     // The system reads only a file's first line, so a second such line would be passed over.
-    let is_near_top = || part.file[..part.start].find_iter("\n").nth(1).is_none();
+    let is_near_top = || {
+        let mut above = part.file[..part.start].lines().skip(1);
+        above.all(|it| matches!(it.trim_ascii(), [] | [b'#', ..] | [b'/', b'/', ..]))
+    };
     if part.text().starts_with(b"#!") && !part.text().starts_with(b"#![") && is_near_top() {
         part.place.leads = u8::MAX;
         part.ties.push(Tie {
@@ -116,19 +121,19 @@ fn apply(part: &mut Part<'_>, format: &Format, chosen: u64) {
     }
 }
 
-/// The name that each match gives, and where the match starts.
+/// The name that each match gives, and where the match is.
 pub(super) fn names(
     pattern: &Regex,
     text: &[u8],
     spelling: Spelling,
-) -> impl Iterator<Item = (String, usize)> {
+) -> impl Iterator<Item = (String, Range<usize>)> {
     // A branch of the pattern with no group only passes over some text.
     let found = (pattern.captures_iter(text))
         .filter(|found| found.len() == 1 || found.iter().flatten().nth(1).is_some());
     found.map(move |found| {
         (
             spelled(&found, spelling),
-            found.get(0).map_or(0, |it| it.start()),
+            found.get(0).map_or(0..0, |it| it.range()),
         )
     })
 }

@@ -70,17 +70,21 @@ impl Tie {
         Ok((first.map(|(tie, at)| (tie, 1 + ends.partition_point(|&end| end < at)))).collect())
     }
 
-    /// All that `text` claims for the whole of itself, each with its offset.
-    pub fn claims_of_file(format: &Format, text: &[u8]) -> Vec<(Tie, usize)> {
+    /// All that `text` claims for the whole of itself, each with the lines that make the claim.
+    pub fn claims_of_file(format: &Format, text: &[u8]) -> Vec<(Tie, Range<usize>)> {
+        let line_end = |at: usize| at + text[at..].lines().next().map_or(0, <[u8]>::len);
         let showing = format.showing(&[Bond::ClaimsInFile]);
         let meanings = showing.iter().flat_map(|it| it.table.meanings(it.meanings));
-        let claims = meanings.filter_map(|(meaning, patterns)| match *meaning.effects {
-            [Effect::Has(bond @ Bond::ClaimsInFile, noun, spelling)] => {
-                let names = names(patterns.text.regex(), text, spelling);
-                Some(names.map(move |(name, at)| (Tie { bond, noun, name }, at)))
-            }
-            _ => None,
-        });
+        let claims =
+            meanings.filter_map(|(meaning, patterns)| match *meaning.effects {
+                [Effect::Has(bond @ Bond::ClaimsInFile, noun, spelling)] => {
+                    let names = names(patterns.text.regex(), text, spelling);
+                    Some(names.map(move |(name, at)| {
+                        (Tie { bond, noun, name }, at.start..line_end(at.end))
+                    }))
+                }
+                _ => None,
+            });
         claims.flatten().collect()
     }
 
