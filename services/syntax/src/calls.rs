@@ -54,7 +54,10 @@ impl Function {
     pub fn of(file: &[u8], name: &[u8]) -> Function {
         let mut function = Function::default();
         for (list, body) in Function::texts(file, name) {
-            function.parameters.extend(items(list));
+            // A method's receiver is not among the arguments.
+            let is_receiver = |it: &Vec<u8>| lists("self &self &mutself cls", it);
+            let passed = |all: List| all.into_iter().skip_while(is_receiver).collect();
+            function.parameters.extend(items(list).map(passed));
             function.results.extend(body.lines().filter_map(returned));
         }
         function
@@ -180,12 +183,16 @@ fn defined(line: &[u8]) -> Option<&[u8]> {
         .find(|&at| bracket(at).is_some())
         .or(names().next())?;
     let is_declared = head[..at].iter().any(|it| says(it, DEFINERS));
-    // As in `name(a) {`, `name(a) ->` and `name a =`.
-    let opens_body = bracket(at).is_some()
-        && (line.trim_ascii_end().ends_with(b"{")
-            && !line.contains_str("=>")
-            && at <= 4 + head.len() / 2)
-        || indent(line) == 0 && sign.is_some_and(|sign| sign > at + 1 && all[at + 1].text != b",");
+    let opens_block =
+        bracket(at).is_some() && line.trim_ascii_end().ends_with(b"{") && !line.contains_str("=>");
+    // As in `name(a) ->` and `let name a =`.
+    let is_equation = indent(line) == 0
+        && head[..at].iter().all(|it| it.text == b"let")
+        && sign.is_some_and(|sign| match bracket(at) {
+            Some(_) => all[sign - 1].text == b")",
+            None => sign > at + 1 && head.iter().all(|it| it.class == Class::Name),
+        });
+    let opens_body = opens_block || is_equation;
     let is_head = is_declared || opens_body && !head[..=at].iter().any(|it| says(it, CONTROLS));
     (is_head && !is_comment(line)).then_some(head[at].text)
 }
@@ -206,4 +213,39 @@ fn returned(line: &[u8]) -> Option<List> {
 /// A tuple may be in braces.
 fn tuple(text: &[u8]) -> Option<List> {
     items(&text.replace("{", "(").replace("}", ")"))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const PIECES: &[&str] = &[
+        "f", "f(", "def f(", "let ", "(", ")", "{", "}", "<", ">", "a", "b", ", ", " = ", " -> ",
+        "return ", "\n", "\n  ", "\r\n", "'", "é",
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn a_function_that_is_as_it_was_suits_every_call(
+            pieces in prop::collection::vec(prop::sample::select(PIECES), 0..40),
+        ) {
+            let text = pieces.concat().into_bytes();
+            let function = Function::of(&text, b"f");
+            for call in Call::all(&text, b"f") {
+                prop_assert!(!function.is_reordered_for(&call, &function));
+                prop_assert_eq!(function.outgrows(&call, &function), None);
+            }
+            for name in (0..=text.len()).filter_map(|at| Function::name_at(&text, at)) {
+                prop_assert!(text.contains_str(name));
+            }
+        }
+    }
 }

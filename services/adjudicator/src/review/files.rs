@@ -222,6 +222,10 @@ fn of_whole_file(
         let [base_mode, own_mode, result_mode] =
             [base, own, result].map(|it| Some(it.as_ref()?.mode));
         let is_undone = own != base && own != result && (result == other || result == base);
+        let is_covered = || {
+            result == other && is_true_map(view, path, side.other())
+                || result != base && generated.is_some_and(|it| it.has_lines_of(side))
+        };
         let deed = if own.is_none() && base.is_some() && result.is_some() {
             "deleted the file, and the result has it".to_owned()
         } else if result.is_some() && paths[side] != paths.base && paths[side] != *path {
@@ -235,11 +239,7 @@ fn of_whole_file(
                 None if is_by_line && own.as_ref().is_some_and(|it| it.size > 0) => return None,
                 None => "added the file, and the result lacks it".to_owned(),
             }
-        } else if is_undone
-            && !is_by_line
-            && !(result == other && is_true_map(view, path, side.other()))
-            && !generated.is_some_and(|it| result != base && it.has_lines_of(side))
-        {
+        } else if is_undone && !is_by_line && !is_covered() {
             "changed the file, and the result has none of that".to_owned()
         } else {
             return None;

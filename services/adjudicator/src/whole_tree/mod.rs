@@ -12,6 +12,7 @@ mod markers;
 mod numbers;
 mod store;
 mod tallies;
+mod upgrades;
 
 use bstr::BString;
 use itertools::Itertools;

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
-use umpire_merge::Excerpt;
 use umpire_syntax::outline::heading;
 use umpire_syntax::outline::words::{loose_words, terms};
 use umpire_syntax::sketch::indent;
 
 use super::changed::{Changed, finding};
+use super::numbers::miscounted;
 use crate::trees::{Finding, TreeError, Version};
 
 const SPELLED: [&str; 12] = [
@@ -55,10 +55,7 @@ pub(super) fn outgrown(file: &Changed<'_>) -> Result<Vec<Finding>, TreeError> {
                     == [Some(&was), Some(&count), Some(&count)]
         };
         if merged.iter().any(is_outgrown) {
-            let detail = format!(
-                "both sides change the count in {} in {path} alike, so it would allow for only one side's items",
-                Excerpt::of(line)
-            );
+            let detail = miscounted(line, path);
             found.push(finding(
                 detail,
                 &[file],

@@ -25,7 +25,7 @@ pub(super) fn reshaped(
     let (Some(edit), Some(before)) = (home.edit(user.other())?, home.text(user.into())?) else {
         return Ok(());
     };
-    // An insertion belongs to the line above it as likely as to the one below.
+    // The line above each change, and its last.
     let places = (edit.runs.iter()).flat_map(|it| {
         [
             it.before.start.saturating_sub(1),
