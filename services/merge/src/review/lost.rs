@@ -205,8 +205,7 @@ impl<'a, 't> Viewpoint<'_, 'a, 't> {
         })
     }
 
-    /// Whether it is running text, and nearby text that the side did not write has what it says:
-    /// every word of prose, or most words of a comment that no tool obeys.
+    /// Whether it is running text, and nearby text that the side did not write has its every word.
     fn is_retold(self, at: usize) -> bool {
         const NEAR: usize = 12;
         let statement = &self.own[at];
@@ -230,18 +229,8 @@ impl<'a, 't> Viewpoint<'_, 'a, 't> {
             .filter(|it| it.voice != Voice::Comment || statement.voice == Voice::Comment)
             .filter(|it| self.result.lines.number(it.at).abs_diff(place) <= NEAR);
         let said = HashSet::<_>::from_iter(near.map(|it| it.text.to_ascii_lowercase()));
-        let own = statement
-            .tokens
-            .iter()
-            .filter(|it| it.is_term())
-            .collect_vec();
-        let unsaid = own
-            .iter()
-            .filter(|it| !said.contains(&it.text.to_ascii_lowercase()))
-            .collect_vec();
-        let may_differ =
-            statement.voice == Voice::Comment && unsaid.iter().all(|it| it.sign == Sign::Name);
-        own.len() > 1 && (unsaid.is_empty() || may_differ && 3 * unsaid.len() <= own.len())
+        let mut own = statement.tokens.iter().filter(|it| it.is_term());
+        own.clone().nth(1).is_some() && own.all(|it| said.contains(&it.text.to_ascii_lowercase()))
     }
 
     /// Whether it is a new import, all of whose names its heir brings in too.
