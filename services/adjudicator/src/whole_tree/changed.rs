@@ -56,9 +56,8 @@ impl<'a> Changed<'a> {
         self.changes[side as usize].is_some()
     }
 
-    /// The base's text of the first few files beside it that have its ending.
-    pub(super) fn neighbours(&self) -> Result<Vec<Vec<u8>>, TreeError> {
-        const MOST: usize = 8;
+    /// The base's text of the first files beside it that have its ending.
+    pub(super) fn neighbours(&self, most: usize) -> Result<Vec<Vec<u8>>, TreeError> {
         let path = self.shown_path();
         let (folder, _) = path.rsplit_once_str("/").unwrap_or_default();
         let ending = path.rsplit_str(".").next();
@@ -73,7 +72,7 @@ impl<'a> Changed<'a> {
             );
             self.trees.read(Version::Base, path.as_bstr()).transpose()
         };
-        alike.take(MOST).filter_map(read).collect()
+        alike.take(most).filter_map(read).collect()
     }
 
     pub(super) fn is_changed_by_both(&self) -> bool {

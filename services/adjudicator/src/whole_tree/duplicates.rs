@@ -11,6 +11,7 @@ use umpire_syntax::sketch::indent;
 use umpire_syntax::symbols::{Kind, Mark};
 use umpire_syntax::{Sharing, Trait};
 
+use super::chains;
 use super::changed::{Changed, finding};
 use crate::trees::{Finding, TreeError, Version};
 
@@ -37,15 +38,16 @@ pub(super) fn all(files: &[Changed<'_>]) -> Result<Vec<Finding>, TreeError> {
                 || file.shares(Sharing::Linker)
                 || file.has(Trait::SpreadMembers) && file.is_changed_by_both()
         };
-        let may_claim = |file: &Changed<'_>| {
-            file.path(Version::Base).is_none()
-                && !file.is_changed_by_both()
-                && file.may_have(&[Bond::ClaimsInFolder])
-        };
+        let may_claim = |file: &Changed<'_>| is_new(file) && file.may_have(&[Bond::ClaimsInFolder]);
         found.extend(shared(is_spread).map(defined_twice).transpose()?);
         found.extend(shared(may_claim).map(claimed_twice).transpose()?);
+        found.extend(shared(is_new).map(chains::forked).transpose()?);
     }
     Ok(found.concat())
+}
+
+fn is_new(file: &Changed<'_>) -> bool {
+    file.path(Version::Base).is_none() && !file.is_changed_by_both()
 }
 
 /// A name that only one file in a folder may claim.
@@ -131,7 +133,8 @@ fn in_both(
     };
     // Each of a set of plug-ins defines the same entry point.
     if !is_one_file && file.shares(Sharing::Linker) {
-        for text in file.neighbours()? {
+        const SAMPLE: usize = 8;
+        for text in file.neighbours(SAMPLE)? {
             let old = File::around(&here.path, &text, &[], file.limits)?;
             if old.iter().flat_map(|it| it.defining(name)).any(is_linked) {
                 return Ok(None);

@@ -3,6 +3,7 @@
 //! Most changed files have nothing to do with the other side, so each check first compares words
 //! and lines ([`edit`]), and parses a file only when they leave a suspicion.
 
+mod chains;
 mod changed;
 mod dangling;
 mod duplicates;

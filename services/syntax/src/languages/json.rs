@@ -28,7 +28,6 @@ const MEANINGS: &[Meaning] = &[
     when("pair").in_files("*/composer.json").under("require*").matching(r#"^"([\w.-]+/[\w.-]+)"#).then(&[Has(Provides, nouns::COMPOSER_PACKAGE, AnyCase)]),
     when("pair").in_files("*/package.json").under("scripts").matching(r#"^"([^"]+)"#).then(&[Has(Provides, "script", Exact)]),
     when("pair").in_files("*/package.json").under("scripts").matching(RUNS_SCRIPT).then(&[Has(Needs, "script", Exact)]),
-    when("pair").in_files("*/meta/*snapshot.json").under("").matching(r#"^"prevId":\s*"([^"]+)"#).then(&[Has(ClaimsInFolder, "parent migration", Exact)]),
     when("object").in_files("*.ipynb").under("cells").matching(r#"(?m)^\s*"id":\s*"([^"]+)"#).then(&[Has(Claims, "cell id", Exact)]),
     // Of a package's conditions, the first that holds is taken.
     when("pair").in_files("*/package.json").under("exports* | imports > *").matching(r#"^"[a-z]"#)
