@@ -315,6 +315,22 @@ pub fn states_version(line: &[u8]) -> bool {
         .any(|it| line.contains_str(it))
 }
 
+/// Each table and column that SQL in lower case renames or drops, and does not name again.
+pub fn withdrawn_columns(script: &[u8]) -> Vec<[&[u8]; 2]> {
+    static ALTER: LazyLock<Regex> = LazyLock::new(|| {
+        compile(concat!(
+            r"\balter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?(?:\S+\.)?\W?(\w+)\W?",
+            r"\s+(?:rename|drop)\s+column\s+(?:if\s+exists\s+)?\W?(\w+)",
+        ))
+    });
+    let found = ALTER.captures_iter(script).filter_map(|it| {
+        let (table, column) = (it.get(1)?.as_bytes(), it.get(2)?);
+        let mut later = terms(&script[column.end()..]);
+        (!later.any(|it| it == column.as_bytes())).then_some([table, column.as_bytes()])
+    });
+    found.collect()
+}
+
 /// The width of the space that starts `line`.
 pub fn indent(line: &[u8]) -> usize {
     line.len() - line.trim_ascii_start().len()

@@ -6,7 +6,7 @@ use bstr::{BString, ByteSlice};
 use itertools::Itertools;
 use once_cell::sync::OnceCell;
 use umpire_collisions::names::{File, Use};
-use umpire_contracts::Side;
+use umpire_contracts::{Side, Sides};
 use umpire_syntax::outline::words::places_of;
 use umpire_syntax::outline::{Bond, Tie};
 use umpire_syntax::{Format, Language, Limits, ParseError, Sharing, Trait};
@@ -14,6 +14,9 @@ use umpire_syntax::{Format, Language, Limits, ParseError, Sharing, Trait};
 use super::edit::Edit;
 use super::store::{Parsed, Reading, Store};
 use crate::trees::{Change, ChangeKind, Finding, TreeError, Trees, Version};
+
+/// The parents' texts, and the merged one.
+type Texts<'t> = (Sides<&'t [u8]>, &'t [u8]);
 
 pub(super) struct Changed<'a> {
     pub trees: &'a dyn Trees,
@@ -151,6 +154,13 @@ impl<'a> Changed<'a> {
             Ok(text)
         })?;
         Ok(text.as_deref())
+    }
+
+    /// Nothing unless every version is text that may be read.
+    pub(super) fn all_texts(&self) -> Result<Option<Texts<'_>>, TreeError> {
+        let parents = Version::PARENTS.try_map(|it| self.text(it))?;
+        let parents = parents.try_map(|it| it.ok_or(())).ok();
+        Ok(parents.zip(self.text(Version::Merged)?))
     }
 
     /// All of it, which is costly.

@@ -13,11 +13,7 @@ use crate::trees::{Finding, TreeError, Version};
 
 /// What would have struck the merged file, had it been an option, with what a review makes of that.
 pub(super) fn vetoed(file: &Changed<'_>) -> Result<Vec<(Option<FindingKind>, Finding)>, TreeError> {
-    let texts = Version::PARENTS.try_map(|version| file.text(version))?;
-    let (Ok(parents), Some(merged)) = (
-        texts.try_map(|text| text.ok_or(())),
-        file.text(Version::Merged)?,
-    ) else {
+    let Some((parents, merged)) = file.all_texts()? else {
         return Ok(Vec::new());
     };
     if merged == parents.target || merged == parents.source {

@@ -5,6 +5,7 @@
 
 mod chains;
 mod changed;
+mod columns;
 mod dangling;
 mod duplicates;
 mod edit;
@@ -32,6 +33,8 @@ enum Check<'f, 'a> {
     Numbers(&'f Changed<'a>),
     Imports(&'f Changed<'a>),
     Duplicates,
+    /// Those that the side uses.
+    Columns(Side),
     /// What one side took from the file.
     Taken(&'f Scene<'f, 'a>, &'f Changed<'a>),
 }
@@ -56,6 +59,7 @@ pub(crate) fn findings(
     }
     let brought = files.iter().filter(|file| file.is_changed_by(Side::Source));
     checks.extend(brought.map(Check::Markers).chain([Check::Duplicates]));
+    checks.extend(Side::BOTH.map(Check::Columns));
     for scene in &scenes {
         checks.extend(scene.homes().map(|home| Check::Taken(scene, home)));
     }
@@ -73,6 +77,7 @@ pub(crate) fn findings(
                 (FindingKind::Dangling, found.concat())
             }
             Check::Imports(file) => (FindingKind::Dangling, in_file::unused_imports(file)?),
+            Check::Columns(user) => (FindingKind::Dangling, columns::withdrawn(&files, user)?),
             Check::Duplicates => (FindingKind::Duplicate, duplicates::all(&files)?),
             Check::Taken(scene, home) => (FindingKind::Dangling, dangling::from(scene, home)?),
         };

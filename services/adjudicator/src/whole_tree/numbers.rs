@@ -20,11 +20,7 @@ pub(super) fn raised_alike(
     file: &Changed<'_>,
     files: &[Changed<'_>],
 ) -> Result<Vec<Finding>, TreeError> {
-    let texts = Version::PARENTS.try_map(|it| file.text(it))?;
-    let (Ok(texts), Some(merged)) = (
-        texts.try_map(|it| it.ok_or(())),
-        file.text(Version::Merged)?,
-    ) else {
+    let Some((texts, merged)) = file.all_texts()? else {
         return Ok(Vec::new());
     };
     let [base, target, source] = texts.into_array().map(numbered_lines);

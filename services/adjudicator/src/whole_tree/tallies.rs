@@ -10,7 +10,7 @@ use umpire_syntax::sketch::indent;
 
 use super::changed::{Changed, finding};
 use super::numbers::miscounted;
-use crate::trees::{Finding, TreeError, Version};
+use crate::trees::{Finding, TreeError};
 
 const SPELLED: [&str; 12] = [
     "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
@@ -20,11 +20,7 @@ const SPELLED: [&str; 12] = [
 const MOST_TRIED: usize = 50;
 
 pub(super) fn outgrown(file: &Changed<'_>) -> Result<Vec<Finding>, TreeError> {
-    let texts = Version::PARENTS.try_map(|it| file.text(it))?;
-    let (Ok(texts), Some(merged)) = (
-        texts.try_map(|it| it.ok_or(())),
-        file.text(Version::Merged)?,
-    ) else {
+    let Some((texts, merged)) = file.all_texts()? else {
         return Ok(Vec::new());
     };
     let (is_prose, path) = (file.format().genre().is_prose(), file.shown_path());

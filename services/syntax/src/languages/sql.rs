@@ -9,7 +9,7 @@ pub(super) static SQL: Profile = Profile {
     name: "SQL",
     files: "*.sql",
     reader: Reader::Grammar(|| tree_sitter_sequel::LANGUAGE.into()),
-    traits: &[Trait::Routines],
+    traits: &[Trait::Routines, Trait::AltersTables],
     kinds: &[PARTS],
     words: Words {
         comments: "-- /*",

@@ -10,6 +10,9 @@ pub enum Trait {
     /// It is not for programs, but has functions that take their arguments by place.
     Routines,
 
+    /// Its statements change tables that other files use.
+    AltersTables,
+
     /// Nearly all of its words are the language's own, so a word alone shows no use of a name.
     FixedWords,
 
